@@ -1,0 +1,1 @@
+//! Inference on factor graphs.

@@ -1,1 +1,3 @@
 //! Inference on factor graphs.
+
+pub mod numerics;

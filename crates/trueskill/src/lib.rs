@@ -1,1 +1,7 @@
 //! TrueSkill ratings.
+
+mod error;
+mod log;
+
+pub use error::Error;
+pub use log::{Match, MatchIds, MatchLog, MatchView, TeamView};

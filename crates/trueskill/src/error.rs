@@ -1,0 +1,43 @@
+//! The crate's one error type.
+
+/// What is wrong with a match, a rating or a model.
+///
+/// Teams are numbered from 1 in the order they were listed. A player is named by the `Debug` form of its key.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// A match has fewer than two teams.
+    #[error("a match needs at least two teams, but this one has {teams}")]
+    TooFewTeams { teams: usize },
+    /// A team has no players.
+    #[error("team {team} has no players")]
+    EmptyTeam { team: usize },
+    /// A player is listed twice in one match.
+    #[error("{player} is in the match twice")]
+    RepeatedPlayer { player: String },
+    /// A player is not in the log or league.
+    #[error("unknown player {player}")]
+    UnknownPlayer { player: String },
+    /// A list that has one entry per team or per player has the wrong length.
+    #[error("expected {expected} {what}, but got {found}")]
+    WrongCount { what: &'static str, expected: usize, found: usize },
+    /// A number is NaN, infinite or out of its range.
+    #[error("{what} must be {expected}, but is {value}")]
+    InvalidNumber { what: &'static str, expected: &'static str, value: f64 },
+    /// A team index is past the match's last team.
+    #[error("there is no team at index {index} in a match of {teams} teams")]
+    NoSuchTeam { index: usize, teams: usize },
+    /// A context id did not come from this log.
+    #[error("unknown context id {id}")]
+    UnknownContext { id: u32 },
+    /// A match is earlier than the one before it.
+    #[error("a match at time {time} cannot follow one at time {previous}: add matches in time order")]
+    TimeGoesBackwards { time: f64, previous: f64 },
+    /// Some matches of a log have a time and others have none.
+    #[error("either every match of a log has a time, or none has")]
+    MixedTimes,
+    /// A log has run out of 32-bit indices.
+    #[error("a log holds at most {} appearances of players", u32::MAX)]
+    LogFull,
+}

@@ -15,9 +15,18 @@
 //! assert_eq!(many.lane(3), softplus(3.0));
 //! ```
 
+mod coefficients;
 mod elementary;
 mod lanes;
+mod narrow;
+mod normal;
 mod number;
+pub mod truncation;
+mod wide;
 
 pub use lanes::{LaneMask, Lanes, vectorised};
+pub use normal::{normal_cdf, normal_central_quantile, normal_quantile};
 pub use number::{Mask, Number};
+
+#[cfg(test)]
+mod tests;

@@ -14,10 +14,8 @@ const WIDTH: usize = 16;
 pub struct Lanes(pub [f64; WIDTH]);
 
 /// The outcome of comparing two [`Lanes`].
-// All ones or all zeros in each lane, which is what vector comparisons produce.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(align(64))]
-pub struct LaneMask([i64; WIDTH]);
+pub struct LaneMask([bool; WIDTH]);
 
 /// Runs `work` with the widest vector instructions that this processor has.
 ///
@@ -81,45 +79,49 @@ impl Number for Lanes {
     #[inline(always)]
     fn below(self, other: impl Into<Self>) -> LaneMask {
         let other = other.into();
-        LaneMask(each_lane!(lane => -i64::from(self.0[lane] < other.0[lane])))
+        LaneMask(each_lane!(lane => self.0[lane] < other.0[lane]))
     }
 
     #[inline(always)]
     fn at_most(self, other: impl Into<Self>) -> LaneMask {
         let other = other.into();
-        LaneMask(each_lane!(lane => -i64::from(self.0[lane] <= other.0[lane])))
+        LaneMask(each_lane!(lane => self.0[lane] <= other.0[lane]))
     }
 
     #[inline(always)]
     fn equals(self, other: impl Into<Self>) -> LaneMask {
         let other = other.into();
-        LaneMask(each_lane!(lane => -i64::from(self.0[lane] == other.0[lane])))
+        LaneMask(each_lane!(lane => self.0[lane] == other.0[lane]))
     }
 }
 
 impl Mask for LaneMask {
     #[inline(always)]
     fn splat(value: bool) -> Self {
-        Self([-i64::from(value); WIDTH])
+        Self([value; WIDTH])
     }
 
     #[inline(always)]
     fn any(self) -> bool {
-        let mut union = 0;
+        let mut union = false;
         for lane in self.0 {
             union |= lane;
         }
-        union < 0
+        union
     }
 
     #[inline(always)]
     fn all(self) -> bool {
-        !(!self).any()
+        let mut intersection = true;
+        for lane in self.0 {
+            intersection &= lane;
+        }
+        intersection
     }
 
     #[inline(always)]
     fn lane(&self, lane: usize) -> bool {
-        self.0[lane] < 0
+        self.0[lane]
     }
 }
 

@@ -3,12 +3,15 @@
 //! Map the interval to u in (-1, 1). The density there is proportional to f(u) = exp(-p u - q u² / 2),
 //! whose Taylor coefficients follow the recurrence of the Hermite polynomials and integrate term by term.
 
-use super::Number;
+use super::{Mask, Number};
 
 /// The largest |p| and q for which [`TERMS`] terms leave an error under 1e-14.
-pub(super) const MAX_SLOPE: f64 = 2.0;
-pub(super) const MAX_CURVATURE: f64 = 0.5;
+const MAX_SLOPE: f64 = 2.0;
+const MAX_CURVATURE: f64 = 0.5;
 const TERMS: usize = 11;
+/// The same for seven terms, which cover the usual draw.
+const SHORT_SLOPE: f64 = 0.6;
+const SHORT_CURVATURE: f64 = 0.05;
 
 /// What the derivatives 2n and 2n + 1 at zero contribute to each of the [`Integrals`].
 const WEIGHTS: [Integrals<f64>; TERMS] = {
@@ -46,14 +49,24 @@ impl<N: Number> Integrals<N> {
         // The derivative 2n of f at zero, and the derivative 2n + 1 divided by -p.
         let (mut even, mut odd) = (N::one(), N::one());
         let mut sums = Self { mass: even, first: WEIGHTS[0].first.into(), second: WEIGHTS[0].second.into() };
-        let mut order = 1.0;
-        for weights in &WEIGHTS[1..] {
-            even = slope_squared * odd - curvature * order * even;
-            odd = even - curvature * (order + 1.0) * odd;
-            order += 2.0;
-            sums.mass += even * weights.mass;
-            sums.first += odd * weights.first;
-            sums.second += even * weights.second;
+        // Unrolled here, because the compiler leaves a loop this large as it is.
+        macro_rules! add_terms {
+            ($($n:literal)*) => {$(
+                let carried = curvature * f64::from(2 * $n - 1) * even;
+                even = slope_squared * odd - carried;
+                odd = (slope_squared - curvature * f64::from(2 * $n)) * odd - carried;
+                sums.mass += even * WEIGHTS[$n].mass;
+                sums.first += odd * WEIGHTS[$n].first;
+                sums.second += even * WEIGHTS[$n].second;
+            )*};
+        }
+        add_terms!(1 2 3 4 5 6);
+        let unfinished = slope_squared.above(SHORT_SLOPE * SHORT_SLOPE) | curvature.above(SHORT_CURVATURE);
+        if unfinished.any() {
+            // A finished lane adds zeros, so that it does not depend on its neighbours.
+            even = N::select(unfinished, even, N::zero());
+            odd = N::select(unfinished, odd, N::zero());
+            add_terms!(7 8 9 10);
         }
         sums
     }

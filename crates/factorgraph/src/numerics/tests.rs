@@ -145,6 +145,7 @@ fn there_is_no_jump_where_the_method_changes() {
     let mut seams = vec![(-5.0, INF), (0.0, INF), (4.0, INF), (1e20, INF), (0.0, 3.0)];
     seams.extend([0.0, 0.5, widest, 2.0, 2.0 / widest].map(|centre| (centre - widest, centre + widest)));
     seams.extend([0.01, 0.2, 0.6].map(|half| (2.0 / half - half, 2.0 / half + half)));
+    seams.extend([(5.9, 6.1), (-0.05f64.sqrt(), 0.05f64.sqrt())]);
     for (lower, upper) in seams {
         let [before, after] = [-2e-14, 2e-14].map(|nudge: f64| {
             let (mean, variance) = (nudge, 1.0 + nudge);

@@ -23,10 +23,12 @@ mod normal;
 mod number;
 pub mod truncation;
 mod wide;
+mod wide_float;
 
 pub use lanes::{LaneMask, Lanes, vectorised};
 pub use normal::{normal_cdf, normal_central_quantile, normal_quantile};
 pub use number::{Mask, Number};
+pub(crate) use wide_float::{Wide, binary_exponent, power_of_two};
 
 #[cfg(test)]
 mod tests;

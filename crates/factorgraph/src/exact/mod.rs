@@ -1,0 +1,14 @@
+//! Exact inference on discrete models, by junction tree.
+
+mod elimination;
+mod lists;
+mod model;
+mod ordering;
+mod propagation;
+mod solver;
+mod tree;
+
+pub(crate) use lists::Lists;
+pub(crate) use model::{Finding, Model};
+pub(crate) use solver::{Failure, Solver};
+pub(crate) use tree::{Goal, Tree};

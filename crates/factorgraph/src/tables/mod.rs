@@ -1,0 +1,15 @@
+//! Kernels on dense, row-major tables of non-negative weights.
+//!
+//! Each is generic over a [`Semiring`], so sum-product and max-product are the same code, and over
+//! the number type, so the same code runs again on a wider one when an `f64` could underflow.
+
+mod contraction;
+mod projection;
+mod scaling;
+mod semiring;
+mod tiling;
+
+pub(crate) use contraction::{Input, Output, Scratch, contract};
+pub(crate) use projection::{Axes, axes_of, entries};
+pub(crate) use scaling::{SAFE_DEPTH, Weight};
+pub(crate) use semiring::{Max, Semiring, Sum};

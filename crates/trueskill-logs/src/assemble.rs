@@ -115,6 +115,10 @@ impl<'a> Assembler<'a> {
     /// An error gives the entry at fault.
     fn add_match(&mut self, place: &Place<'_>) -> Result<(), (usize, String)> {
         let Place { all, runs, entries } = place;
+        if entries.is_empty() {
+            self.summary.skip(all.lines[runs.start]);
+            return Ok(());
+        }
         if all.players[entries.clone()].contains(&UNREADABLE) {
             return Ok(());
         }

@@ -17,7 +17,7 @@ use crate::{Options, Role, order};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct LoadedLog {
-    /// The matches in time order, with players keyed by their names as most often spelled. Never empty.
+    /// The matches in time order, with players keyed by their names as most often spelled.
     pub log: MatchLog<String>,
     /// What the log's times count.
     pub time_scale: TimeScale,
@@ -30,7 +30,7 @@ pub struct LoadedLog {
 /// Large files are parsed on rayon's threads; the result does not depend on their number.
 ///
 /// # Errors
-/// An input that cannot be opened or recognised, bad rows, anything ambiguous, or no match with a result.
+/// An input that cannot be opened or recognised, bad rows, or anything ambiguous.
 pub fn read_logs(inputs: &[Input], options: &Options) -> Result<LoadedLog, Error> {
     let mut reader = Reader::new(options);
     let mut identities = std::collections::HashSet::new();
@@ -52,14 +52,10 @@ pub fn read_logs(inputs: &[Input], options: &Options) -> Result<LoadedLog, Error
     let log = Assembler::new(&names, &mut summary, &mut faults).assemble(entries);
     faults.check(|line| summary.locate(line))?;
 
-    let (Some(first), Some(last)) = (log.matches().next(), log.matches().next_back()) else {
-        let cause =
-            if summary.without_result > 0 { "no match has a result yet" } else { "there are no matches" };
-        return Err(Error::new(inputs.first().map_or("the log", Input::name), None, cause));
-    };
     let time_scale = time_scale.map(|(scale, _)| scale).unwrap_or_default();
+    let ends = log.matches().next().zip(log.matches().next_back()).filter(|_| log.has_times());
     summary.period =
-        log.has_times().then(|| (time_scale.format(first.time()), time_scale.format(last.time())));
+        ends.map(|(first, last)| (time_scale.format(first.time()), time_scale.format(last.time())));
     summary.players = log.player_count();
     summary.merged_names = names.merged();
     Ok(LoadedLog { log, time_scale, summary })

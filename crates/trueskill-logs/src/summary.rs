@@ -78,6 +78,16 @@ impl Summary {
         (&source.name, line - source.lines_before)
     }
 
+    fn write_contents(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, ", {} players, ", self.players)?;
+        match &self.period {
+            Some((first, last)) => write!(f, "{first} to {last}")?,
+            None => write!(f, "no dates")?,
+        }
+        let (teams, size) = (span(self.teams_per_match), span(self.players_per_team));
+        write!(f, "; {teams} teams of {size}; {}", counted(self.draws, "draw", "draws"))
+    }
+
     fn write_columns(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for same in
             self.sources.chunk_by(|a, b| (&a.columns, a.is_newest_first) == (&b.columns, b.is_newest_first))
@@ -114,13 +124,11 @@ fn examples(items: impl Iterator<Item = String>, total: usize) -> String {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let matches = |count| counted(count, "match", "matches");
-        write!(f, "Read {}, {} players, ", matches(self.matches), self.players)?;
-        match &self.period {
-            Some((first, last)) => write!(f, "{first} to {last}")?,
-            None => write!(f, "no dates")?,
+        write!(f, "Read {}", matches(self.matches))?;
+        if self.matches > 0 {
+            self.write_contents(f)?;
         }
-        let (teams, size) = (span(self.teams_per_match), span(self.players_per_team));
-        write!(f, "; {teams} teams of {size}; {}.", counted(self.draws, "draw", "draws"))?;
+        write!(f, ".")?;
         self.write_columns(f)?;
         if self.was_sorted {
             write!(f, "\nSorted the matches by time.")?;

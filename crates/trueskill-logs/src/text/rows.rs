@@ -106,7 +106,10 @@ impl<'a> Rows<'a> {
                 let content = &mut self.text[quote + 1..close];
                 let mut length = content.len();
                 if content.iter().any(|byte| matches!(byte, b'"' | b'\n' | b'\r')) {
-                    self.lines += count_line_ends(content);
+                    let line_ends = count_line_ends(content);
+                    self.lines += line_ends;
+                    // Two ditto marks, with the rows between them.
+                    *is_open |= line_ends > 0 && content.first() == Some(&self.delimiter);
                     length = undo_doubled_quotes(content);
                 }
                 (quote + 1..quote + 1 + length, end)

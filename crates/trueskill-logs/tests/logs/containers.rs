@@ -31,20 +31,36 @@ fn gzip_that_expands_hugely_is_refused() {
 
 #[test]
 fn an_endless_row_is_refused() {
-    assert!(refusal(format!("winner,loser\nA,B\n{}", "x".repeat(2 << 20))).contains("line 3: the row is longer than"));
+    assert!(
+        refusal(format!("winner,loser\nA,B\n{}", "x".repeat(2 << 20)))
+            .contains("line 3: the row is longer than")
+    );
 }
 
 #[test]
 fn several_files_are_one_log_in_time_order() {
     let read = |texts: &[&str]| {
-        let inputs: Vec<_> = (1..).zip(texts).map(|(n, text)| Input::from_bytes(format!("file{n}"), text)).collect();
-        read_logs(&inputs, &Options::default()).map(|loaded| describe(&loaded)).map_err(|error| error.to_string())
+        let inputs: Vec<_> =
+            (1..).zip(texts).map(|(n, text)| Input::from_bytes(format!("file{n}"), text)).collect();
+        read_logs(&inputs, &Options::default())
+            .map(|loaded| describe(&loaded))
+            .map_err(|error| error.to_string())
     };
     let duels = "date;home;away;result\n2.3.2024;ana;Cy;3-0\n1.3.2024;Cy;Ben;1-1";
     let mut expected = matches(CLEAN);
-    expected.splice(2..2, ["2024-03-01 Cy #1 (1) home | Ben #1 (1)".into(), "2024-03-02 Ana #1 (3) home | Cy #2 (0)".into()]);
+    expected.splice(
+        2..2,
+        ["2024-03-01 Cy #1 (1) home | Ben #1 (1)".into(), "2024-03-02 Ana #1 (3) home | Cy #2 (0)".into()],
+    );
     assert_eq!(read(&[CLEAN, "winner,loser\n", duels]), Ok(expected));
     assert_eq!(read(&[CLEAN, CLEAN]).unwrap().len(), 6, "match ids belong to their file");
-    assert_eq!(read(&[CLEAN, &duels.replace("Cy;Ben", "Cy;Cy")]).unwrap_err(), "file2 line 3: \"Cy\" is on both teams");
-    assert!(read(&[CLEAN, "winner,loser\nA,B"]).unwrap_err().starts_with("file2: it has no times, but file1 has dates"));
+    assert_eq!(
+        read(&[CLEAN, &duels.replace("Cy;Ben", "Cy;Cy")]).unwrap_err(),
+        "file2 line 3: \"Cy\" is on both teams"
+    );
+    assert!(
+        read(&[CLEAN, "winner,loser\nA,B"])
+            .unwrap_err()
+            .starts_with("file2: it has no times, but file1 has dates")
+    );
 }

@@ -23,11 +23,14 @@ fn with_rows(order: &[usize]) -> String {
 
 #[test]
 fn the_clean_file_reads_as_written() {
-    assert_eq!(matches(CLEAN), [
-        "2024-03-01 Ana+Ben #1 (2.5) | Zoë #2 (1)",
-        "2024-03-01 Ana #2 (0) | Zoë #1 (3)",
-        "2024-03-25 Ben #1 (4) | Ana #2 (3) | Zoë #2 (3)",
-    ]);
+    assert_eq!(
+        matches(CLEAN),
+        [
+            "2024-03-01 Ana+Ben #1 (2.5) | Zoë #2 (1)",
+            "2024-03-01 Ana #2 (0) | Zoë #1 (3)",
+            "2024-03-25 Ben #1 (4) | Ana #2 (3) | Zoë #2 (3)",
+        ]
+    );
 }
 
 macro_rules! same_as_clean {
@@ -88,7 +91,11 @@ fn dates_in_any_spelling() {
         ["2024-03-01", "45376"],
     ];
     for [first, second] in spellings {
-        assert_eq!(matches(CLEAN.replace("2024-03-01", first).replace("2024-03-25", second)), matches(CLEAN), "{first}");
+        assert_eq!(
+            matches(CLEAN.replace("2024-03-01", first).replace("2024-03-25", second)),
+            matches(CLEAN),
+            "{first}"
+        );
     }
 }
 
@@ -103,12 +110,27 @@ fn the_time_of_day_orders_a_days_matches() {
 fn options_settle_what_is_ambiguous() {
     let log = "date;a;b;score a;score b\n01/02/03;Ana;Ben;1.234;987";
     let settled = |order, mark| {
-        matches_with(log, &options(|options| (options.date_order, options.decimal_mark) = (Some(order), Some(mark))))
+        matches_with(
+            log,
+            &options(|options| (options.date_order, options.decimal_mark) = (Some(order), Some(mark))),
+        )
     };
-    assert_eq!(settled(DateOrder::DayMonthYear, DecimalMark::Comma), ["2003-02-01 Ana #1 (1234) | Ben #2 (987)"]);
-    assert_eq!(settled(DateOrder::MonthDayYear, DecimalMark::Point), ["2003-01-02 Ana #2 (1.234) | Ben #1 (987)"]);
-    assert_eq!(settled(DateOrder::YearMonthDay, DecimalMark::Point), ["2001-02-03 Ana #2 (1.234) | Ben #1 (987)"]);
-    assert_eq!(matches("a;b;score a;score b\nAna;Ben;1.234,5;1 234 567"), ["1 Ana #2 (1234.5) | Ben #1 (1234567)"]);
+    assert_eq!(
+        settled(DateOrder::DayMonthYear, DecimalMark::Comma),
+        ["2003-02-01 Ana #1 (1234) | Ben #2 (987)"]
+    );
+    assert_eq!(
+        settled(DateOrder::MonthDayYear, DecimalMark::Point),
+        ["2003-01-02 Ana #2 (1.234) | Ben #1 (987)"]
+    );
+    assert_eq!(
+        settled(DateOrder::YearMonthDay, DecimalMark::Point),
+        ["2001-02-03 Ana #2 (1.234) | Ben #1 (987)"]
+    );
+    assert_eq!(
+        matches("a;b;score a;score b\nAna;Ben;1.234,5;1 234 567"),
+        ["1 Ana #2 (1234.5) | Ben #1 (1234567)"]
+    );
 }
 
 #[test]

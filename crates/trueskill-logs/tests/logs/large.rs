@@ -15,7 +15,8 @@ fn generated(count: usize, line_end: &str) -> (String, Vec<String>) {
                 id if id % 3 == 0 => format!("Player, the \"{id}\"th of that name"),
                 id => format!("p{id}"),
             };
-            let cell = if name.contains(',') { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() };
+            let cell =
+                if name.contains(',') { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() };
             let note = ["", "5'11\"", "\"two\nlines, \"\"quoted\"\"\"", "\"Ace\" again"][random.usize(..4)];
             write!(text, "game number {game},{},{cell},{place},{note}{line_end}", game / 10).unwrap();
             teams.push(format!("{name} #{place}"));
@@ -38,7 +39,10 @@ fn neither_blocks_nor_threads_change_the_log() {
 fn lines_are_counted_across_blocks() {
     let (text, _) = generated(10_000, "\r\n");
     let line = text.lines().count() + 2;
-    assert_eq!(refusal(text + "x,1000,A,1\nx,1000,a,2\n"), format!("log line {line}: \"A\" is on both teams"));
+    assert_eq!(
+        refusal(text + "x,1000,A,1\nx,1000,a,2\n"),
+        format!("log line {line}: \"A\" is on both teams")
+    );
 }
 
 #[test]

@@ -28,13 +28,23 @@ fn usual_headers_are_recognised() {
 
 #[test]
 fn side_a_is_at_home_only_under_such_headers() {
-    for header in ["Home Team,Away Team,Home Score,Away Score", "HomeTeam,AwayTeam,FTHG,FTAG", "Home,Visitor,Score,Score"] {
+    for header in [
+        "Home Team,Away Team,Home Score,Away Score",
+        "HomeTeam,AwayTeam,FTHG,FTAG",
+        "Home,Visitor,Score,Score",
+    ] {
         assert_eq!(matches(format!("{header}\nAna,Ben,1,3")), ["1 Ana #2 (1) home | Ben #1 (3)"]);
     }
     assert_eq!(matches("team1,team2,score1,score2\nAna,Ben,2,2"), ["1 Ana #1 (2) | Ben #1 (2)"]);
-    assert_eq!(matches("home,away,FTR,neutral\nAna,Ben,A,TRUE\nAna,Ben,D,no"), ["1 Ana #2 | Ben #1", "2 Ana #1 home | Ben #1"]);
+    assert_eq!(
+        matches("home,away,FTR,neutral\nAna,Ben,A,TRUE\nAna,Ben,D,no"),
+        ["1 Ana #2 | Ben #1", "2 Ana #1 home | Ben #1"]
+    );
     let swapped = columns(&["side_a=away", "side_b=home"]);
-    assert_eq!(matches_with("home,away,home_goals,away_goals,winner\nAna,Ben,,,Ana", &swapped), ["1 Ben #2 | Ana #1 home"]);
+    assert_eq!(
+        matches_with("home,away,home_goals,away_goals,winner\nAna,Ben,,,Ana", &swapped),
+        ["1 Ben #2 | Ana #1 home"]
+    );
 }
 
 #[test]
@@ -47,21 +57,40 @@ fn results_are_read_in_every_usual_form() {
     ];
     for (expected, results) in forms {
         for result in results {
-            assert_eq!(matches(format!("white,black,result\nAna,Ben,{result}")), [format!("1 {expected}")], "{result}");
+            assert_eq!(
+                matches(format!("white,black,result\nAna,Ben,{result}")),
+                [format!("1 {expected}")],
+                "{result}"
+            );
         }
     }
     assert_eq!(matches("a,b,score_a,score_b,winner\nAna,Ben,1,1,Ben"), ["1 Ana #2 (1) | Ben #1 (1)"]);
-    assert_eq!(matches("winner,loser,draw\nAna,Ben,yes\nAna,Ben,"), ["1 Ana #1 | Ben #1", "2 Ana #1 | Ben #2"]);
-    assert_eq!(matches("winner,loser,winner_score,loser_score\nAna,Ben,14,15"), ["1 Ana #1 (14) | Ben #2 (15)"]);
+    assert_eq!(
+        matches("winner,loser,draw\nAna,Ben,yes\nAna,Ben,"),
+        ["1 Ana #1 | Ben #1", "2 Ana #1 | Ben #2"]
+    );
+    assert_eq!(
+        matches("winner,loser,winner_score,loser_score\nAna,Ben,14,15"),
+        ["1 Ana #1 (14) | Ben #2 (15)"]
+    );
 }
 
 #[test]
 fn teams_may_be_several_columns_or_one_cell() {
     let expected = ["1 Ana+Ben #1 | Cy+Di #2", "2 Ana #1 | Cy+Di #2"];
-    for header in ["winner1,winner2,loser1,loser2", "winner_1_name,winner_2_name,loser_1_name,loser_2_name", "Winner,Winner 2,Loser,Loser 2"] {
+    for header in [
+        "winner1,winner2,loser1,loser2",
+        "winner_1_name,winner_2_name,loser_1_name,loser_2_name",
+        "Winner,Winner 2,Loser,Loser 2",
+    ] {
         assert_eq!(matches(format!("{header}\nAna,Ben,Cy,Di\nAna,,Cy,Di")), expected);
     }
-    assert_eq!(matches("Team 1 Player 1,Team 1 Player 2,Team 2 Player 1,Team 2 Player 2,Result\nAna,Ben,Cy,Di,Team 1\nAna,-,Cy,Di,1"), expected);
+    assert_eq!(
+        matches(
+            "Team 1 Player 1,Team 1 Player 2,Team 2 Player 1,Team 2 Player 2,Result\nAna,Ben,Cy,Di,Team 1\nAna,-,Cy,Di,1"
+        ),
+        expected
+    );
     assert_eq!(matches("match,player1,player2,rank\n1,Ana,Ben,1\n1,Cy,Di,2\n2,Ana,,1\n2,Cy,Di,2"), expected);
     let named = columns(&["winner=w", "winner=x", "loser=y", "loser=Z"]);
     assert_eq!(matches_with("w,x,y,z\nAna,Ben,Cy,Di\nAna,,Cy,Di", &named), expected);
@@ -83,9 +112,16 @@ fn rows_of_players_carry_every_option() {
 #[test]
 fn named_columns_settle_the_rest() {
     let golf = "Date,Player,Score\n2024-03-01,Ana,-3\n,Ben,2\n2024-03-02,Ana,1\n,Ben,0";
-    assert_eq!(matches_with(golf, &columns(&["match=Date", "rank=Score"])), ["2024-03-01 Ana #1 | Ben #2", "2024-03-02 Ana #2 | Ben #1"]);
-    let nights = "date,game,player,rank\n2024-03-01,1,Ana,1\n,1,Ben,2\n2024-03-02,1,Ana,2\n2 Mar 2024,1,Ben,1";
-    assert_eq!(matches_with(nights, &columns(&["match=date", "match=game"])), ["2024-03-01 Ana #1 | Ben #2", "2024-03-02 Ana #2 | Ben #1"]);
+    assert_eq!(
+        matches_with(golf, &columns(&["match=Date", "rank=Score"])),
+        ["2024-03-01 Ana #1 | Ben #2", "2024-03-02 Ana #2 | Ben #1"]
+    );
+    let nights =
+        "date,game,player,rank\n2024-03-01,1,Ana,1\n,1,Ben,2\n2024-03-02,1,Ana,2\n2 Mar 2024,1,Ben,1";
+    assert_eq!(
+        matches_with(nights, &columns(&["match=date", "match=game"])),
+        ["2024-03-01 Ana #1 | Ben #2", "2024-03-02 Ana #2 | Ben #1"]
+    );
     let race = "race,driver,team,time,place\n1,Ana,Red,1:02:03,1\n1,Ben,Red,1:02:09,2";
     assert_eq!(matches_with(race, &columns(&["team=", "time="])), ["1 Ana #1 | Ben #2"]);
 }

@@ -62,6 +62,7 @@ fn options(set: impl FnOnce(&mut Options)) -> Options {
 
 /// Options from `ROLE=HEADER` pairs.
 fn columns(pairs: &[&str]) -> Options {
-    let parse = |pair: &&str| pair.split_once('=').map(|(role, header)| (role.parse().unwrap(), header.to_owned()));
+    let parse =
+        |pair: &&str| pair.split_once('=').map(|(role, header)| (role.parse().unwrap(), header.to_owned()));
     options(|options| options.columns = pairs.iter().filter_map(parse).collect())
 }

@@ -9,8 +9,41 @@ use crate::workbooks::{archive, ods, xlsx};
 use crate::{columns, describe, options, read};
 
 const PIECES: &[&str] = &[
-    ",", ";", "\n", "\r", "\"", "\"\"", " ", "-", ".", "/", ":", "0", "1", "99999999999", "1e308", "NaN", "DNF", "é",
-    "½", "年", "\0", "T", "%", "&", "<", ">", "pm", "+01", "Mar", "team", "result", "weight", "time", ",,,,", "Ana",
+    ",",
+    ";",
+    "\n",
+    "\r",
+    "\"",
+    "\"\"",
+    " ",
+    "-",
+    ".",
+    "/",
+    ":",
+    "0",
+    "1",
+    "99999999999",
+    "1e308",
+    "NaN",
+    "DNF",
+    "é",
+    "½",
+    "年",
+    "\0",
+    "T",
+    "%",
+    "&",
+    "<",
+    ">",
+    "pm",
+    "+01",
+    "Mar",
+    "team",
+    "result",
+    "weight",
+    "time",
+    ",,,,",
+    "Ana",
 ];
 
 fn mutated(text: impl AsRef<[u8]>, random: &mut Rng) -> Vec<u8> {
@@ -58,8 +91,10 @@ fn text_survives_mutation() {
         "game,date,player,result,weight,home\na,45352,A&D,W,0.5,h\n,,B,L,,\nb,20240302,A,D,1,\nb,,B,D,1,a\n",
         "player,mu,sigma\nA,25,8.333\nB,1e3,1\n",
     ];
-    let mut choices = [Options::default(), columns(&["context=date"]), columns(&["match=date", "match=game"])].to_vec();
-    choices.push(options(|options| (options.team_separator, options.outcomes_only) = (Some("&".into()), true)));
+    let mut choices =
+        [Options::default(), columns(&["context=date"]), columns(&["match=date", "match=game"])].to_vec();
+    choices
+        .push(options(|options| (options.team_separator, options.outcomes_only) = (Some("&".into()), true)));
     let mut random = Rng::with_seed(1);
     let mut read_count = 0;
     for _ in 0..rounds() {
@@ -77,10 +112,12 @@ fn archives_survive_mutation() {
     let books = [xlsx(&[("Results", CLEAN)]), ods(CLEAN, "")];
     for _ in 0..rounds() / 10 {
         let book = random.choice(&books).unwrap();
-        let mut parts: Vec<_> = book.iter().map(|(name, xml)| (name.clone(), xml.clone().into_bytes())).collect();
+        let mut parts: Vec<_> =
+            book.iter().map(|(name, xml)| (name.clone(), xml.clone().into_bytes())).collect();
         let (_, part) = &mut parts[random.usize(..book.len())];
         *part = mutated(&part, &mut random);
-        for bytes in [archive(&parts), mutated(archive(book), &mut random), mutated(gzip(CLEAN), &mut random)] {
+        for bytes in [archive(&parts), mutated(archive(book), &mut random), mutated(gzip(CLEAN), &mut random)]
+        {
             survives(&bytes, &Options::default());
         }
     }

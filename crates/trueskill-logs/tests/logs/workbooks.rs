@@ -39,29 +39,47 @@ pub fn xlsx(sheets: &[(&str, &str)]) -> Parts {
             }
             xml += "</row>";
         }
-        parts.push((format!("xl/worksheets/{id}.xml"), format!("<worksheet><sheetData>{xml}</sheetData></worksheet>")));
+        parts.push((
+            format!("xl/worksheets/{id}.xml"),
+            format!("<worksheet><sheetData>{xml}</sheetData></worksheet>"),
+        ));
         listed += &format!(r#"<sheet name="{name}" sheetId="{id}" r:id="r{id}"/>"#);
         relations += &relation(id, "worksheet", &format!("worksheets/{id}.xml"));
     }
     let root = relation(1, "officeDocument", "xl/workbook.xml");
-    parts.extend([
-        ("[Content_Types].xml", "<Types/>".to_owned()),
-        ("_rels/.rels", format!("<Relationships>{root}</Relationships>")),
-        ("xl/workbook.xml", format!("<workbook><sheets>{listed}</sheets></workbook>")),
-        ("xl/_rels/workbook.xml.rels", format!("<Relationships>{relations}</Relationships>")),
-        ("xl/styles.xml", r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#.to_owned()),
-    ].map(|(name, content)| (name.to_owned(), content)));
+    parts.extend(
+        [
+            ("[Content_Types].xml", "<Types/>".to_owned()),
+            ("_rels/.rels", format!("<Relationships>{root}</Relationships>")),
+            ("xl/workbook.xml", format!("<workbook><sheets>{listed}</sheets></workbook>")),
+            ("xl/_rels/workbook.xml.rels", format!("<Relationships>{relations}</Relationships>")),
+            (
+                "xl/styles.xml",
+                r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#
+                    .to_owned(),
+            ),
+        ]
+        .map(|(name, content)| (name.to_owned(), content)),
+    );
     parts
 }
 
 /// One sheet given as simple CSV, followed by `more` rows of XML.
 pub fn ods(csv: &str, more: &str) -> Parts {
     let cell = |cell: &str| match cell {
-        _ if cell.starts_with("2024-") => format!(r#"<table:table-cell office:value-type="date" office:date-value="{cell}"/>"#),
-        _ if cell.parse::<f64>().is_ok() => format!(r#"<table:table-cell office:value-type="float" office:value="{cell}"/>"#),
-        _ => format!(r#"<table:table-cell office:value-type="string"><text:p>{cell}</text:p></table:table-cell>"#),
+        _ if cell.starts_with("2024-") => {
+            format!(r#"<table:table-cell office:value-type="date" office:date-value="{cell}"/>"#)
+        }
+        _ if cell.parse::<f64>().is_ok() => {
+            format!(r#"<table:table-cell office:value-type="float" office:value="{cell}"/>"#)
+        }
+        _ => format!(
+            r#"<table:table-cell office:value-type="string"><text:p>{cell}</text:p></table:table-cell>"#
+        ),
     };
-    let row = |line: &str| format!("<table:table-row>{}</table:table-row>", line.split(',').map(cell).collect::<String>());
+    let row = |line: &str| {
+        format!("<table:table-row>{}</table:table-row>", line.split(',').map(cell).collect::<String>())
+    };
     let rows: String = csv.lines().map(row).collect();
     let table = format!(r#"<table:table table:name="Results">{rows}{more}</table:table>"#);
     vec![
@@ -79,7 +97,10 @@ fn repeated_ods_row(rows: u32, columns: u32, attributes: &str) -> String {
 
 #[test]
 fn workbooks_read_as_their_csv() {
-    assert_eq!(matches(archive(&xlsx(&[("Notes", "Rules,none"), ("Results", &format!("League\n\n{CLEAN}"))]))), matches(CLEAN));
+    assert_eq!(
+        matches(archive(&xlsx(&[("Notes", "Rules,none"), ("Results", &format!("League\n\n{CLEAN}"))]))),
+        matches(CLEAN)
+    );
     // LibreOffice ends a formatted sheet with a million empty rows.
     assert_eq!(matches(archive(&ods(CLEAN, &repeated_ods_row(1_048_000, 1024, "")))), matches(CLEAN));
 }
@@ -87,7 +108,10 @@ fn workbooks_read_as_their_csv() {
 #[test]
 fn several_sheets_need_a_choice() {
     let book = archive(&xlsx(&[("Spring", "winner,loser\nAna,Ben"), ("Fall", "winner,loser\nCy,Di")]));
-    assert_eq!(refusal(&book), "log: several sheets could be meant: choose one or more of --sheet \"Spring\" --sheet \"Fall\"");
+    assert_eq!(
+        refusal(&book),
+        "log: several sheets could be meant: choose one or more of --sheet \"Spring\" --sheet \"Fall\""
+    );
     let chosen = options(|options| options.sheets = vec!["fall".into(), "1".into()]);
     assert_eq!(matches_with(&book, &chosen), ["1 Cy #1 | Di #2", "2 Ana #1 | Ben #2"]);
 }
@@ -105,7 +129,13 @@ fn workbooks_that_expand_hugely_are_refused() {
     assert!(refusal(archive(&padded)).contains("unpacks to over 64 MB"));
 
     let number = r#"office:value-type="float" office:value="1""#;
-    assert!(refusal(archive(&ods(CLEAN, &repeated_ods_row(1_000_000, 90, number)))).contains("over 20 million cells"));
+    assert!(
+        refusal(archive(&ods(CLEAN, &repeated_ods_row(1_000_000, 90, number))))
+            .contains("over 20 million cells")
+    );
     let long_text = format!(r#"office:value-type="string" office:string-value="{}""#, "x".repeat(10_000));
-    assert!(refusal(archive(&ods(CLEAN, &repeated_ods_row(1_000_000, 2, &long_text)))).contains("unpacks to over"));
+    assert!(
+        refusal(archive(&ods(CLEAN, &repeated_ods_row(1_000_000, 2, &long_text))))
+            .contains("unpacks to over")
+    );
 }

@@ -56,9 +56,7 @@ impl<'a> Assembler<'a> {
             let size: usize = all.sizes[runs.clone()].iter().map(|&size| usize::from(size)).sum();
             let place = Place { all: &all, runs, entries: entry..entry + size };
             (run, entry) = (place.runs.end, place.entries.end);
-            if !self.add_plain_duel(&place)
-                && let Err((entry, message)) = self.add_match(&place)
-            {
+            if let Err((entry, message)) = self.add_match(&place) {
                 self.faults.add(self.line_of(&place, entry), message);
             }
             if entry > RELEASED_ENTRIES.max(all.players.len() / 8) {
@@ -67,49 +65,6 @@ impl<'a> Assembler<'a> {
             }
         }
         self.log
-    }
-
-    /// A short cut for the commonest match: two known players with ranks, and nothing wrong.
-    #[inline(always)]
-    fn add_plain_duel(&mut self, Place { all, runs, entries }: &Place<'_>) -> bool {
-        let (&[a, b], Some(&[rank_a, rank_b])) =
-            (&all.players[entries.clone()], all.ranks.get(entries.clone()))
-        else {
-            return false;
-        };
-        let are_opponents = match all.teams.get(entries.clone()) {
-            Some(&[a, b]) => {
-                b == team::OWN || (b < team::BLANK && self.names.canonical(a) != self.names.canonical(b))
-            }
-            _ => true,
-        };
-        let (Some(&a), Some(&b)) = (self.player_ids.get(a as usize), self.player_ids.get(b as usize)) else {
-            return false;
-        };
-        if !are_opponents
-            || a == UNSEEN
-            || b == UNSEEN
-            || rank_a.is_nan()
-            || rank_b.is_nan()
-            || !all.contexts.is_empty()
-        {
-            return false;
-        }
-        let game = MatchIds {
-            players: &[a, b],
-            team_sizes: &[1, 1],
-            ranks: &[1 + u32::from(rank_b < rank_a), 1 + u32::from(rank_a < rank_b)],
-            weights: all.weights.get(entries.clone()).unwrap_or_default(),
-            scores: all.scores.get(entries.clone()).unwrap_or_default(),
-            home: all.home.get(entries.clone()).unwrap_or_default(),
-            time: all.times.get(runs.start).copied(),
-            context: None,
-        };
-        let is_added = self.log.push_ids(&game).is_ok();
-        if is_added {
-            self.summary.count_match(&[1, 1], rank_a == rank_b);
-        }
-        is_added
     }
 
     /// An error gives the entry at fault.

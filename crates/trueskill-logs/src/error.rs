@@ -69,6 +69,10 @@ impl Faults {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn is_full(&self) -> bool {
         self.0.len() > limits::PROBLEMS
     }

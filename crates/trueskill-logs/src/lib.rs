@@ -26,10 +26,11 @@
 //! | `headers` | The header row gives columns their roles |
 //! | `parse`, `cells` | Blocks become `entries`, on several threads |
 //! | `times`, `order` | The whole column settles what times mean; rows are grouped and sorted |
-//! | `names`, `lineup`, `assemble` | Spellings become players, and entries become matches |
+//! | `names`, `lineup`, `assemble`, `duel_log` | Spellings become players, and entries become matches |
 
 mod assemble;
 mod cells;
+mod duel_log;
 mod entries;
 mod error;
 mod headers;

@@ -11,7 +11,7 @@ use crate::parse::parse_table;
 use crate::summary::{Source, Summary};
 use crate::text::{Input, Table, open_tables};
 use crate::times::{self, TimeScale};
-use crate::{Options, Role, order};
+use crate::{Options, Role, duel_log, order};
 
 /// A log that has been read.
 #[derive(Debug, Clone)]
@@ -49,7 +49,8 @@ pub fn read_logs(inputs: &[Input], options: &Options) -> Result<LoadedLog, Error
     let Reader { mut entries, spellings, mut summary, mut faults, time_scale, .. } = reader;
     summary.was_sorted = order::sort_by_time(&mut entries);
     let names = Names::new(spellings, &entries.players, options.exact_names);
-    let log = Assembler::new(&names, &mut summary, &mut faults).assemble(entries);
+    let duels = if faults.is_empty() { duel_log::take(&mut entries, &names, &mut summary) } else { None };
+    let log = duels.unwrap_or_else(|| Assembler::new(&names, &mut summary, &mut faults).assemble(entries));
     faults.check(|line| summary.locate(line))?;
 
     let time_scale = time_scale.map(|(scale, _)| scale).unwrap_or_default();

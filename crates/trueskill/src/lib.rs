@@ -4,4 +4,4 @@ mod error;
 mod log;
 
 pub use error::Error;
-pub use log::{Match, MatchIds, MatchLog, MatchView, TeamView};
+pub use log::{Duels, Match, MatchIds, MatchLog, MatchView, TeamView};

@@ -51,7 +51,8 @@ impl<'a> Setting<'a> {
     #[inline(always)]
     fn is_header(&self, row: Row<'_>) -> bool {
         let repeats = |&column: &usize| same_text(row.cell(column), self.headers[column].as_bytes());
-        repeats(&self.name_column) && self.layout.roles.values().flatten().all(repeats)
+        same_text(row.cell(self.name_column), self.headers[self.name_column].as_bytes())
+            && self.layout.roles.values().flatten().all(repeats)
     }
 }
 
@@ -61,9 +62,12 @@ pub fn same_text(a: &[u8], b: &[u8]) -> bool {
     if a.len() != b.len() {
         return false;
     }
-    match (a.first_chunk::<8>(), a.last_chunk::<8>()) {
-        (None, _) => a.iter().zip(b).all(|(a, b)| a == b),
-        (first, last) => first == b.first_chunk() && last == b.last_chunk() && (a.len() <= 16 || a == b),
+    match a.len() {
+        0 => true,
+        1..4 => a[0] == b[0] && a[a.len() / 2] == b[a.len() / 2] && a.last() == b.last(),
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => a == b,
     }
 }
 

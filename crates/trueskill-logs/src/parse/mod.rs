@@ -1,7 +1,7 @@
 //! Parses the blocks of a table on several threads.
 //!
 //! Blocks are taken in waves. Within a wave the spellings seen so far are only read, and each block keeps its
-//! new ones apart; between waves the blocks are merged in file order. So no result depends on the threads.
+//! new ones apart; between waves those are added in file order. So no result depends on the threads.
 
 mod block;
 mod duels;
@@ -71,24 +71,40 @@ pub fn parse_table(
 
     let lines = lines_before + table.header_lines;
     let mut all = Parsed { lines, numbers: Numbers::new(options.decimal_mark), ..Parsed::default() };
-    let (mut wave, mut next_wave, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut wave, mut next_wave) = (Vec::new(), Vec::new());
+    let (mut outputs, mut last_outputs) = (Vec::<BlockOutput>::new(), Vec::new());
     // A small file ends within the first wave, and then no thread is started.
     let mut status = read_wave(&mut table.blocks, &mut wave, 2);
+    let mut has_threads = false;
     while !wave.is_empty() && !all.faults.is_full() {
-        outputs.resize_with(outputs.len().max(wave.len()), BlockOutput::default);
-        if let Ok(true) = status {
-            let size = BLOCKS_PER_THREAD * rayon::current_num_threads();
+        outputs.resize_with(wave.len(), BlockOutput::default);
+        let has_more = matches!(status, Ok(true));
+        has_threads |= has_more;
+        let mut merge_and_read = || {
+            last_outputs.iter_mut().for_each(|output| merge(&mut all, output));
+            if has_more {
+                status = read_wave(
+                    &mut table.blocks,
+                    &mut next_wave,
+                    BLOCKS_PER_THREAD * rayon::current_num_threads(),
+                );
+            } else {
+                next_wave.clear();
+            }
+        };
+        if has_threads {
             let blocks = wave.par_iter_mut().zip(&mut outputs).with_max_len(1);
-            (status, ()) = rayon::join(
-                || read_wave(&mut table.blocks, &mut next_wave, size),
-                || blocks.for_each(|(text, output)| parse_block(text, output, spellings)),
-            );
+            rayon::join(merge_and_read, || {
+                blocks.for_each(|(text, output)| parse_block(text, output, spellings))
+            });
         } else {
-            next_wave.clear();
+            merge_and_read();
             wave.iter_mut().zip(&mut outputs).for_each(|(text, output)| parse_block(text, output, spellings));
         }
         let known = spellings.len();
-        outputs[..wave.len()].iter_mut().for_each(|output| merge(&mut all, output, spellings, known));
+        outputs.iter_mut().for_each(|output| adopt_spellings(output, spellings, known));
+        std::mem::swap(&mut wave, &mut next_wave);
+        std::mem::swap(&mut outputs, &mut last_outputs);
         if all.lines > limits::LINES || all.entries.players.len() > limits::LINES as usize {
             status = Err(io::Error::other(format!(
                 "the log is past the limit of {} lines or names",
@@ -96,8 +112,8 @@ pub fn parse_table(
             )));
             break;
         }
-        std::mem::swap(&mut wave, &mut next_wave);
     }
+    last_outputs.iter_mut().for_each(|output| merge(&mut all, output));
     if let Err(error) = status {
         all.lines += 1;
         all.faults.add(all.lines, error);
@@ -118,20 +134,23 @@ fn read_wave(blocks: &mut Blocks, wave: &mut Vec<Vec<u8>>, size: usize) -> io::R
     Ok(true)
 }
 
-/// Appends a block, in which ids from `known` up stand for its own new spellings.
-fn merge(all: &mut Parsed, output: &mut BlockOutput, spellings: &mut Spellings, known: u32) {
-    let BlockOutput { parsed, new_spellings } = output;
-    let entries = &mut parsed.entries;
-    if new_spellings.len() > 0 {
-        let ids: Vec<u32> =
-            (0..new_spellings.len()).map(|id| spellings.intern(new_spellings.text(id))).collect();
-        for id in entries.players.iter_mut().chain(&mut entries.teams).chain(&mut entries.contexts) {
-            if (known..team::NUMBERED).contains(id) {
-                *id = ids[(*id - known) as usize];
-            }
-        }
-        new_spellings.clear();
+/// In a block's output, ids from `known` up stand for its own new spellings. This gives them their final ids.
+fn adopt_spellings(output: &mut BlockOutput, spellings: &mut Spellings, known: u32) {
+    let BlockOutput { parsed: Parsed { entries, .. }, new_spellings } = output;
+    if new_spellings.len() == 0 {
+        return;
     }
+    let ids: Vec<u32> = (0..new_spellings.len()).map(|id| spellings.intern(new_spellings.text(id))).collect();
+    for id in entries.players.iter_mut().chain(&mut entries.teams).chain(&mut entries.contexts) {
+        if (known..team::NUMBERED).contains(id) {
+            *id = ids[(*id - known) as usize];
+        }
+    }
+    new_spellings.clear();
+}
+
+fn merge(all: &mut Parsed, BlockOutput { parsed, .. }: &mut BlockOutput) {
+    let entries = &mut parsed.entries;
     entries.lines.iter_mut().for_each(|line| *line += all.lines);
     all.entries.append(entries);
     all.numbers.absorb(std::mem::take(&mut parsed.numbers), all.lines);

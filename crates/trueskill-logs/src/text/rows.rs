@@ -24,7 +24,7 @@ impl<'a> Row<'a> {
     /// The cell in a column; blank past the row's end.
     #[inline(always)]
     pub fn cell(&self, column: usize) -> &'a [u8] {
-        self.cells.get(column).map_or(&[], |cell| self.text[cell.clone()].trim_ascii())
+        self.cells.get(column).map_or(&[], |cell| &self.text[cell.clone()])
     }
 
     #[inline(always)]
@@ -37,9 +37,9 @@ impl<'a> Row<'a> {
     }
 
     /// Whether every cell from this column on is blank.
-    #[inline]
+    #[inline(always)]
     pub fn is_blank_from(&self, column: usize) -> bool {
-        (column..self.len()).all(|column| self.cell(column).is_empty())
+        self.cells.get(column..).is_none_or(|cells| cells.iter().all(Range::is_empty))
     }
 }
 
@@ -84,6 +84,12 @@ impl<'a> Rows<'a> {
             if self.text.get(end) == Some(&b'"') {
                 (cell, end) = self.cell_with_quote(start, end, &mut has_open_quote);
                 marks.skip_past(end, self.text, self.delimiter);
+            }
+            while cell.start < cell.end && self.text[cell.start].is_ascii_whitespace() {
+                cell.start += 1;
+            }
+            while cell.start < cell.end && self.text[cell.end - 1].is_ascii_whitespace() {
+                cell.end -= 1;
             }
             self.cells.push(cell);
             start = end + 1;

@@ -1,6 +1,7 @@
 //! Matches in time order, stored compactly.
 
 mod columns;
+mod duels;
 mod offsets;
 mod record;
 #[cfg(test)]
@@ -18,6 +19,7 @@ use smallvec::SmallVec;
 
 use crate::Error;
 use columns::Columns;
+pub use duels::Duels;
 pub use record::{Match, MatchIds};
 pub use view::{MatchView, TeamView};
 

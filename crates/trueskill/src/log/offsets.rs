@@ -12,6 +12,10 @@ pub(super) struct Offsets {
 }
 
 impl Offsets {
+    pub fn uniform(groups: usize, size: usize) -> Self {
+        Self { groups, stride: size, bounds: Vec::new() }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.groups

@@ -46,3 +46,22 @@ fn a_bad_match_is_named_and_leaves_the_log_unchanged() {
         assert_eq!(format!("{log:?}"), before);
     }
 }
+
+#[test]
+fn duels_in_bulk_equal_duels_one_by_one() {
+    let games = [Match::win("a", "b").at(1.0).home(1), Match::draw("c", "a").at(2.0).scores([3.0, 3.0])];
+    let duels = Duels {
+        players: vec![0, 1, 2, 0],
+        ranks: vec![1, 2, 1, 1],
+        scores: vec![f64::NAN, f64::NAN, 3.0, 3.0],
+        home: vec![false, true, false, false],
+        times: vec![1.0, 2.0],
+    };
+    let mut log = MatchLog::new();
+    assert_eq!(["a", "b", "c"].map(|key| log.intern(key)), [0, 1, 2]);
+    let repeated = Duels { players: vec![1, 1, 2, 0], ..duels.clone() };
+    assert!(matches!(log.append_duels(repeated), Err(Error::RepeatedPlayer { .. })));
+    log.append_duels(duels.clone()).unwrap();
+    assert_eq!(format!("{log:?}"), format!("{:?}", MatchLog::from_matches(games).unwrap()));
+    assert!(matches!(log.append_duels(duels), Err(Error::TimeGoesBackwards { .. })));
+}

@@ -32,7 +32,7 @@ pub fn group(entries: &mut Entries, key_includes_time: bool, faults: &mut Faults
         let firsts: Vec<u32> =
             (0..).zip(&keys).map(|(run, &key)| *first_runs.entry(key).or_insert(run)).collect();
         drop(first_runs);
-        let order = sorted_runs(keys.len(), |a, b| firsts[a].cmp(&firsts[b]));
+        let order = runs_sorted_by(firsts, keys.len());
         entries.reorder(&order);
         keys = order.iter().map(|&run| keys[run as usize]).collect();
     }
@@ -52,11 +52,7 @@ fn has_scattered_keys(keys: &[u64]) -> bool {
     (0..shares).any(|share| {
         let distinct = keys.chunk_by(|a, b| a == b).map(|same| same[0]);
         let mut sorted: Vec<u64> = distinct.filter(|key| key & (shares - 1) == share).collect();
-        if sorted.len() < PARALLEL_RUNS {
-            sorted.sort_unstable()
-        } else {
-            sorted.par_sort_unstable()
-        }
+        sort(&mut sorted, u64::cmp);
         sorted.windows(2).any(|pair| pair[0] == pair[1])
     })
 }
@@ -146,20 +142,34 @@ pub fn sort_by_time(entries: &mut Entries) -> bool {
     if played_times(entries).is_sorted() {
         return false;
     }
-    let times = &entries.times;
-    let order = sorted_runs(times.len(), |a, b| times[a].total_cmp(&times[b]));
-    entries.reorder(&order);
+    let mut distinct = entries.times.clone();
+    sort(&mut distinct, f64::total_cmp);
+    distinct.dedup();
+    distinct.shrink_to_fit();
+    let positions =
+        entries.times.iter().map(|time| distinct.partition_point(|other| other < time) as u32).collect();
+    let key_count = { distinct }.len();
+    entries.reorder(&runs_sorted_by(positions, key_count));
     true
 }
 
-/// A stable sort of the runs' indices.
-fn sorted_runs(count: usize, compare: impl Fn(usize, usize) -> std::cmp::Ordering + Sync) -> Vec<u32> {
-    let mut order: Vec<u32> = (0..count as u32).collect();
-    let compare = |a: &u32, b: &u32| compare(*a as usize, *b as usize);
-    if count < PARALLEL_RUNS {
-        order.sort_by(compare)
-    } else {
-        order.par_sort_by(compare)
+/// A stable sort of the runs' indices by keys below `key_count`, by counting.
+fn runs_sorted_by(keys: Vec<u32>, key_count: usize) -> Vec<u32> {
+    let mut next = vec![0_u32; key_count + 1];
+    keys.iter().for_each(|&key| next[key as usize + 1] += 1);
+    (1..key_count).for_each(|key| next[key] += next[key - 1]);
+    let mut order = vec![0; keys.len()];
+    for (run, key) in (0..).zip(keys) {
+        order[next[key as usize] as usize] = run;
+        next[key as usize] += 1;
     }
     order
+}
+
+fn sort<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> std::cmp::Ordering + Sync) {
+    if items.len() < PARALLEL_RUNS {
+        items.sort_unstable_by(compare)
+    } else {
+        items.par_sort_unstable_by(compare)
+    }
 }

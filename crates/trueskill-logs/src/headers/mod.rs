@@ -152,11 +152,8 @@ fn row_per_player(row: &HeaderRow<'_>) -> Reading {
             are_rivals: false,
         }
     };
-    let (mut player, mut team) =
+    let (player, team) =
         (row.named_or(Role::Player, || row.usual(Role::Player).or(numbered)), row.find(Role::Team));
-    if !player.exist() {
-        player = std::mem::take(&mut team);
-    }
     let rank = row.named_or(Role::Rank, || {
         if row.is_named(Role::Result) { Candidates::default() } else { row.usual(Role::Rank) }
     });
@@ -164,6 +161,19 @@ fn row_per_player(row: &HeaderRow<'_>) -> Reading {
     let mut roles =
         vec![(Role::Player, player), (Role::Team, team), (Role::Rank, rank), (Role::Result, result)];
     roles.extend([Role::Match, Role::Score, Role::Weight, Role::Home].map(|role| (role, row.find(role))));
+    // Teams stand for players only if no column of an unknown name could hold the players.
+    let (time, context) = (row.find(Role::Time), row.find(Role::Context));
+    let known: Vec<usize> = roles
+        .iter()
+        .map(|(_, found)| found)
+        .chain([&time, &context])
+        .flat_map(|found| found.columns.clone())
+        .collect();
+    if !roles[0].1.exist()
+        && (0..row.headers.len()).all(|column| row.headers[column].is_empty() || known.contains(&column))
+    {
+        roles[0].1 = std::mem::take(&mut roles[1].1);
+    }
     Reading::new(
         Shape::RowPerPlayer,
         roles,

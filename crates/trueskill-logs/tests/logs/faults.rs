@@ -41,6 +41,7 @@ fn ambiguity_names_the_flag_that_settles_it() {
         ),
         ("title\nhome,away,goals\nA,B,7", "is not draw, 1, 0.5, 0 or a score"),
         ("title\nhome,away,venue\nA,B,x", "line 2: no column says who won"),
+        ("match,team,Fahrer,rank\n1,1,A,1\n1,2,B,2", "no column names the player"),
         ("x,y\n1,2", "line 1: no match log is recognised"),
         (
             "match,date,player,rank\n1,2024-03-01,A,1\n1,2024-03-02,B,2",

@@ -1,0 +1,213 @@
+//! f(x₁ … xₙ, y) = δ(y − Σ wᵢxᵢ).
+//!
+//! ```text
+//! to y:   Σ wᵢ cavity(xᵢ)
+//! to xⱼ:  (cavity(y) − Σ_{i ≠ j} wᵢ cavity(xᵢ)) / wⱼ
+//! ```
+
+use smallvec::SmallVec;
+
+use crate::numerics::{Mask, Number};
+use crate::{Check, Context, Error, Factor, Gaussian, Port, PortList, Ports, Real, Value};
+
+/// On `(terms, total)`: `total` is the sum of the terms.
+#[derive(Clone, Copy, Debug)]
+pub struct Sum;
+
+/// On `(terms, total)`: `total` is the sum of the terms, each times its weight.
+#[derive(Clone, Debug)]
+pub struct WeightedSum {
+    weights: SmallVec<[Value; 2]>,
+}
+
+impl WeightedSum {
+    /// One weight for each term.
+    pub fn new(weights: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        Self { weights: weights.into_iter().map(Into::into).collect() }
+    }
+}
+
+/// A sum that keeps its rounding errors (Knuth's two-sum). Taking a term out again then loses nothing,
+/// and the order of the terms does not show in the result.
+#[derive(Clone, Copy)]
+struct ExactSum<N> {
+    rounded: N,
+    remainder: N,
+}
+
+impl<N: Number> ExactSum<N> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self { rounded: N::zero(), remainder: N::zero() }
+    }
+
+    #[inline(always)]
+    fn plus(self, term: N) -> Self {
+        let rounded = self.rounded + term;
+        let taken = rounded - self.rounded;
+        Self { rounded, remainder: self.remainder + ((self.rounded - (rounded - taken)) + (term - taken)) }
+    }
+
+    /// The same sum, with as much as possible in the rounded part.
+    #[inline(always)]
+    fn settled(self) -> Self {
+        Self { rounded: self.rounded, remainder: N::zero() }.plus(self.remainder)
+    }
+
+    #[inline(always)]
+    fn without(self, term: N) -> N {
+        (self.rounded - term) + self.remainder
+    }
+}
+
+/// The sum of independent Gaussians. Flat ones are counted rather than added.
+#[derive(Clone, Copy)]
+struct Total<N> {
+    mean: ExactSum<N>,
+    variance: ExactSum<N>,
+    flats: N,
+}
+
+/// A Gaussian's share of the three fields of a [`Total`].
+#[inline(always)]
+fn shares<N: Number>(term: Gaussian<N>) -> (N, N, N) {
+    let is_flat = term.is_flat();
+    let finite = Gaussian::select(is_flat, Gaussian::point(N::zero()), term);
+    (finite.mean(), finite.variance(), N::select(is_flat, N::one(), N::zero()))
+}
+
+impl<N: Number> Total<N> {
+    #[inline(always)]
+    fn of(terms: PortList<'_, Real, N>, weights: &impl Weights<N>) -> Self {
+        let mut total = Self { mean: ExactSum::zero(), variance: ExactSum::zero(), flats: N::zero() };
+        for index in 0..terms.len() {
+            let (mean, variance, flats) = shares(weights.term(index, terms.get(index)));
+            total = Self {
+                mean: total.mean.plus(mean),
+                variance: total.variance.plus(variance),
+                flats: total.flats + flats,
+            };
+        }
+        Self { mean: total.mean.settled(), variance: total.variance.settled(), ..total }
+    }
+
+    #[inline(always)]
+    fn without(self, term: Gaussian<N>) -> Gaussian<N> {
+        let (mean, variance, flats) = shares(term);
+        let variance =
+            N::select(self.flats.above(flats), f64::INFINITY.into(), self.variance.without(variance));
+        Gaussian::from_mean_variance(self.mean.without(mean), variance)
+    }
+
+    #[inline(always)]
+    fn whole(self) -> Gaussian<N> {
+        self.without(Gaussian::point(N::zero()))
+    }
+}
+
+/// Lets the rules be written once, while a plain sum does no multiplying or dividing.
+trait Weights<N: Number> {
+    fn weigh(&self, index: usize, cavity: Gaussian<N>) -> Gaussian<N>;
+    fn unweigh(&self, index: usize, message: Gaussian<N>) -> Gaussian<N>;
+
+    #[inline(always)]
+    fn term(&self, index: usize, port: Port<'_, Real, N>) -> Gaussian<N> {
+        if port.is_source() { self.weigh(index, port.cavity()) } else { Gaussian::point(N::zero()) }
+    }
+}
+
+impl<N: Number> Weights<N> for Sum {
+    #[inline(always)]
+    fn weigh(&self, _: usize, cavity: Gaussian<N>) -> Gaussian<N> {
+        cavity
+    }
+
+    #[inline(always)]
+    fn unweigh(&self, _: usize, message: Gaussian<N>) -> Gaussian<N> {
+        message
+    }
+}
+
+impl<N: Number> Weights<N> for (&[Value], &Context<'_, N>) {
+    #[inline(always)]
+    fn weigh(&self, index: usize, cavity: Gaussian<N>) -> Gaussian<N> {
+        cavity.scaled(self.1.value(self.0[index]))
+    }
+
+    #[inline(always)]
+    fn unweigh(&self, index: usize, message: Gaussian<N>) -> Gaussian<N> {
+        let inverse = N::one() / self.1.value(self.0[index]);
+        let solved = message.scaled(inverse);
+        // A term with no weight learns nothing. If the others are all certain, they may contradict the sum.
+        let has_weight = inverse.abs().below(f64::INFINITY);
+        self.1.doubt(!has_weight & message.is_point());
+        Gaussian::select(has_weight & !solved.is_flat(), solved, Gaussian::flat())
+    }
+}
+
+#[inline(always)]
+fn send<N: Number>(terms: PortList<'_, Real, N>, y: Port<'_, Real, N>, weights: &impl Weights<N>) {
+    let total = Total::of(terms, weights);
+    if y.is_wanted() {
+        y.send(total.whole());
+    }
+    if y.is_source() {
+        let target = y.cavity();
+        for index in 0..terms.len() {
+            let x = terms.get(index);
+            if x.is_wanted() {
+                x.send(weights.unweigh(index, target.minus(total.without(weights.term(index, x)))));
+            }
+        }
+    }
+}
+
+impl Factor for Sum {
+    type Scope = (Vec<Real>, Real);
+    const EXACT: bool = true;
+
+    #[inline(always)]
+    fn send<N: Number>(&self, (terms, y): Ports<Self, N>, _: &Context<N>) {
+        send(terms, y, self);
+    }
+
+    #[inline(always)]
+    fn log_evidence<N: Number>(&self, (terms, y): Ports<Self, N>, _: &Context<N>) -> N {
+        Total::of(terms, self).whole().log_overlap(y.cavity())
+    }
+}
+
+impl Factor for WeightedSum {
+    type Scope = (Vec<Real>, Real);
+    const EXACT: bool = true;
+
+    #[inline(always)]
+    fn send<N: Number>(&self, (terms, y): Ports<Self, N>, context: &Context<N>) {
+        send(terms, y, &(&self.weights[..], context));
+    }
+
+    #[inline(always)]
+    fn log_evidence<N: Number>(&self, (terms, y): Ports<Self, N>, context: &Context<N>) -> N {
+        let total = Total::of(terms, &(&self.weights[..], context));
+        let mut evidence = total.whole().log_overlap(y.cavity());
+        if total.flats.above(0.0).any() {
+            // Integrating the delta over a flat term x gives 1 / |w|.
+            for (x, &weight) in terms.iter().zip(&self.weights) {
+                let size = context.value(weight).abs();
+                evidence -= N::select(x.cavity().is_flat() & size.above(0.0), size.ln(), N::zero());
+            }
+        }
+        evidence
+    }
+
+    fn check(&self, check: &mut Check) -> Result<(), Error> {
+        if self.weights.len() + 1 != check.arity() {
+            return Err(check.reject(format!(
+                "it has {} weights for {} terms",
+                self.weights.len(),
+                check.arity() - 1
+            )));
+        }
+        self.weights.iter().try_for_each(|&weight| check.finite("weight", weight).map(|_| ()))
+    }
+}

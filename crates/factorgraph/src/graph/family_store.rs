@@ -1,0 +1,153 @@
+//! The domains of one kind of variable, and its family's operations as loops over batches.
+
+use std::any::Any;
+
+use super::dispatch::Dispatch;
+use crate::families::{Defect, Family, Reals};
+use crate::numerics::{Lanes, Mask, Number};
+
+/// Multiply the messages at two slots into a third.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Product {
+    pub(crate) left: u32,
+    pub(crate) right: u32,
+    pub(crate) out: u32,
+}
+
+/// A family's operations on messages of `width` reals, which are addressed by where they start.
+pub trait FamilyKernel<N: Number> {
+    fn multiply(&self, memory: Reals<'_, N>, width: usize, products: &[Product]);
+    /// The largest squared distance of the messages at `slots` from `previous`, which they replace.
+    fn advance(&self, memory: Reals<'_, N>, width: usize, slots: &[u32], previous: Reals<'_, N>) -> N;
+    fn all_proper(&self, memory: Reals<'_, N>, width: usize, slots: &[u32]) -> N::Mask;
+    fn log_height(&self, message: Reals<'_, N>, marginal: Reals<'_, N>) -> N;
+    fn log_mass(&self, marginal: Reals<'_, N>) -> N;
+}
+
+pub trait FamilyStore: Any + Send + Sync + FamilyKernel<f64> + FamilyKernel<Lanes> {
+    fn boxed_clone(&self) -> Box<dyn FamilyStore>;
+    fn accelerates(&self) -> bool;
+    fn write_flat(&self, out: Reals<'_>);
+    fn defect(&self, domain: usize, marginal: Reals<'_>) -> Option<Defect>;
+    fn display(&self, domain: usize, message: Reals<'_>) -> String;
+    fn to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], out: Reals<'_>);
+    fn move_to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], coordinates: Reals<'_>);
+}
+
+impl Clone for Box<dyn FamilyStore> {
+    fn clone(&self) -> Self {
+        self.boxed_clone()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Domains<F>(pub Vec<F>);
+
+/// Evaluates `$body` with `$width` a constant where it can be, so that short loops unroll.
+macro_rules! with_known_width {
+    ($family:ty, $width:ident => $body:expr) => {
+        match <$family>::WIDTH {
+            Some($width) => $body,
+            None if N::LANES == 1 && $width == 2 => {
+                let $width = 2;
+                $body
+            }
+            None => $body,
+        }
+    };
+}
+
+impl<F: Family, N: Dispatch> FamilyKernel<N> for Domains<F> {
+    fn multiply(&self, memory: Reals<'_, N>, width: usize, products: &[Product]) {
+        N::enter(
+            #[inline(always)]
+            || {
+                with_known_width!(F, width => for product in products {
+                    let left = F::read(memory.window(product.left as usize, width));
+                    let right = F::read(memory.window(product.right as usize, width));
+                    F::multiply(left, right, memory.window(product.out as usize, width));
+                })
+            },
+        );
+    }
+
+    fn advance(&self, memory: Reals<'_, N>, width: usize, slots: &[u32], previous: Reals<'_, N>) -> N {
+        N::enter(
+            #[inline(always)]
+            || {
+                let mut farthest = N::zero();
+                with_known_width!(F, width => for (index, &slot) in slots.iter().enumerate() {
+                    let (old, new) = (previous.window(index * width, width), memory.window(slot as usize, width));
+                    farthest = F::squared_distance(F::read(old), F::read(new)).max(farthest);
+                    for real in 0..width {
+                        old.set(real, new.get(real));
+                    }
+                });
+                farthest
+            },
+        )
+    }
+
+    fn all_proper(&self, memory: Reals<'_, N>, width: usize, slots: &[u32]) -> N::Mask {
+        N::enter(
+            #[inline(always)]
+            || {
+                let (width, mut proper) = (F::WIDTH.unwrap_or(width), N::Mask::splat(true));
+                for &slot in slots {
+                    proper = proper & F::is_proper(F::read(memory.window(slot as usize, width)));
+                }
+                proper
+            },
+        )
+    }
+
+    fn log_height(&self, message: Reals<'_, N>, marginal: Reals<'_, N>) -> N {
+        N::enter(
+            #[inline(always)]
+            || F::log_height(F::read(message), F::read(marginal)),
+        )
+    }
+
+    fn log_mass(&self, marginal: Reals<'_, N>) -> N {
+        F::log_mass(F::read(marginal))
+    }
+}
+
+impl<F: Family> FamilyStore for Domains<F> {
+    fn boxed_clone(&self) -> Box<dyn FamilyStore> {
+        Box::new(self.clone())
+    }
+
+    fn accelerates(&self) -> bool {
+        F::ACCELERATE
+    }
+
+    fn write_flat(&self, out: Reals<'_>) {
+        F::write_flat(out);
+    }
+
+    fn defect(&self, domain: usize, marginal: Reals<'_>) -> Option<Defect> {
+        self.0[domain].belief(F::read(marginal)).err()
+    }
+
+    fn display(&self, domain: usize, message: Reals<'_>) -> String {
+        self.0[domain].display(F::read(message))
+    }
+
+    fn to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], out: Reals<'_>) {
+        let width = F::WIDTH.unwrap_or(width);
+        for (index, &slot) in slots.iter().enumerate() {
+            F::to_coordinates(memory.window(slot as usize, width), out.window(index * width, width));
+        }
+    }
+
+    fn move_to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], coordinates: Reals<'_>) {
+        let width = F::WIDTH.unwrap_or(width);
+        for (index, &slot) in slots.iter().enumerate() {
+            F::from_coordinates(
+                coordinates.window(index * width, width),
+                memory.window(slot as usize, width),
+            );
+        }
+    }
+}

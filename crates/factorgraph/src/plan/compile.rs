@@ -1,0 +1,245 @@
+//! Turns a schedule into products and calls, by playing it through once without numbers.
+
+use smallvec::SmallVec;
+
+use super::layout::Layout;
+use super::program::Batcher;
+use super::slots::{Freshness, Slots};
+use super::{Compiled, ResidualGraph, Settings};
+use crate::Error;
+use crate::graph::family_store::Product;
+use crate::graph::variables::foreign;
+use crate::graph::{FactorGraph, Role, Topology, VariableId};
+use crate::schedule::{Schedule, Step};
+
+/// Compiles a graph. The messages that leave through the inputs in `boundary` are kept up to date.
+pub(super) fn compile(
+    graph: &FactorGraph,
+    settings: Settings,
+    boundary: &[VariableId],
+) -> Result<Compiled, Error> {
+    settings.check()?;
+    graph.variables.check_domains()?;
+    let topology = Topology::new(graph);
+    let order = settings.schedule.order(&topology)?;
+    let edge_variables = &graph.factors.edge_variables;
+    let mut swept = vec![false; edge_variables.len()];
+    for step in &order.sweep {
+        let first = topology.edges(step.factor).start;
+        topology
+            .open_ports(step.factor)
+            .for_each(|(port, _)| swept[first + port] |= step.ports.contains(port));
+    }
+    let mut layout = Layout::new(&topology, &order.sweep, &swept, settings.schedule == Schedule::Flooding)?;
+    mark_queried(graph, &settings, &mut layout)?;
+    let is_moving =
+        |id: &VariableId| topology.incidences(*id).iter().any(|incidence| swept[incidence.edge as usize]);
+    let moving: Vec<_> =
+        if order.sweep.is_empty() { Vec::new() } else { graph.variables().filter(is_moving).collect() };
+    let queried =
+        || graph.variables().filter(|id| layout.variables[id.index()].queried && topology.is_open(*id));
+
+    let mut compiler = Compiler::new(&topology, &layout);
+    order.first.iter().for_each(|&step| compiler.step(step));
+    compiler.hoist_constants(&order.sweep, &swept, &moving);
+    let first = compiler.batcher.end_phase();
+
+    compiler.traffic.in_sweep = true;
+    compiler.sweep(&settings.schedule, &order.sweep, &moving);
+    compiler.traffic.in_sweep = false;
+    let sweep = compiler.batcher.end_phase();
+
+    order.last.iter().for_each(|&step| compiler.step(step));
+    queried().for_each(|variable| compiler.marginal(variable));
+    boundary.iter().for_each(|&variable| compiler.cavity(variable, 0));
+    let last = compiler.batcher.end_phase();
+
+    let Compiler { batcher, traffic, .. } = compiler;
+    let is_residual = settings.schedule == Schedule::Residual;
+    let message = |edge: usize| (edge_variables[edge], layout.wires[edge].message);
+    let marginal = |id: VariableId| (id, layout.variables[id.index()].marginal());
+    let is_carried = |&edge: &usize| swept[edge] && (is_residual || traffic.is_carried(message(edge).1));
+    // A factor that is not exact keeps its last message when it skips an update.
+    let needs_reset = graph.factors().flat_map(|factor| {
+        let (may_skip, traffic) = (!topology.is_exact(factor), &traffic);
+        topology
+            .edges(factor)
+            .filter(move |edge| may_skip || is_carried(edge) || traffic.is_read_early(message(*edge).1))
+    });
+    Ok(Compiled {
+        reset: layout.group(needs_reset.map(message)),
+        carried: layout.group((0..swept.len()).filter(is_carried).map(message)),
+        watched: layout.group(moving.iter().copied().map(marginal)),
+        checked: layout.group(queried().map(marginal)),
+        closed: graph.factors().filter(|&factor| topology.open_ports(factor).next().is_none()).collect(),
+        is_exact: order.sweep.is_empty() && graph.factors.stores.iter().all(|store| store.is_exact()),
+        residual: is_residual.then(|| ResidualGraph::new(&topology, order.sweep)),
+        program: batcher.finish(),
+        phases: [first, sweep, last],
+        graph: graph.clone(),
+        settings,
+        layout,
+    })
+}
+
+fn mark_queried(graph: &FactorGraph, settings: &Settings, layout: &mut Layout) -> Result<(), Error> {
+    let Some(query) = &settings.query else { return Ok(()) };
+    layout.variables.iter_mut().for_each(|slots| slots.queried = slots.role == Role::Observed);
+    for &handle in query {
+        if !graph.variables.owns(handle) {
+            return Err(foreign(handle));
+        }
+        layout.variables[handle.id.index()].queried = true;
+    }
+    Ok(())
+}
+
+struct Compiler<'a> {
+    topology: &'a Topology<'a>,
+    layout: &'a Layout,
+    freshness: Vec<Freshness>,
+    batcher: Batcher,
+    traffic: Traffic,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(topology: &'a Topology<'a>, layout: &'a Layout) -> Self {
+        Self {
+            topology,
+            layout,
+            freshness: layout.variables.iter().map(Freshness::stale).collect(),
+            batcher: Batcher::new(
+                layout.variables.len(),
+                layout.flats.len(),
+                topology.graph.factors.stores.len(),
+            ),
+            traffic: Traffic { marks: vec![0; layout.size], in_sweep: false },
+        }
+    }
+
+    #[inline]
+    fn parts(&mut self, variable: VariableId) -> (&mut Freshness, &'a Slots, impl FnMut(Product)) {
+        let slots = &self.layout.variables[variable.index()];
+        let (traffic, batcher) = (&mut self.traffic, &mut self.batcher);
+        let emit = move |product: Product| {
+            traffic.read(product.left);
+            traffic.read(product.right);
+            batcher.multiply(variable, slots.kind, product);
+        };
+        (&mut self.freshness[variable.index()], slots, emit)
+    }
+
+    fn cavity(&mut self, variable: VariableId, position: u32) {
+        let (freshness, slots, mut emit) = self.parts(variable);
+        freshness.refresh_cavity(slots, position, &mut emit);
+    }
+
+    fn marginal(&mut self, variable: VariableId) {
+        let (freshness, slots, mut emit) = self.parts(variable);
+        freshness.refresh_marginal(slots, &mut emit);
+    }
+
+    fn step(&mut self, step: Step) {
+        self.gather(step);
+        self.send(step);
+    }
+
+    fn gather(&mut self, Step { factor, ports }: Step) {
+        let (topology, layout) = (self.topology, self.layout);
+        let (first, exact) = (topology.edges(factor).start, topology.is_exact(factor));
+        for (port, variable) in
+            topology.open_ports(factor).filter(|&(port, _)| !(exact && ports.is_only(port)))
+        {
+            self.cavity(variable, layout.positions[first + port]);
+            self.traffic.read(layout.wires[first + port].cavity);
+        }
+    }
+
+    fn send(&mut self, Step { factor, ports }: Step) {
+        let (first, factors) = (self.topology.edges(factor).start, &self.topology.graph.factors);
+        let mut open = SmallVec::<[VariableId; 8]>::new();
+        for (port, variable) in self.topology.open_ports(factor) {
+            open.push(variable);
+            if ports.contains(port) {
+                let slots = &self.layout.variables[variable.index()];
+                self.freshness[variable.index()].invalidate(slots, self.layout.positions[first + port]);
+                self.traffic.write(self.layout.wires[first + port].message);
+            }
+        }
+        let store = factors.store_of(factor);
+        self.batcher.send(
+            &open,
+            store as u32,
+            factors.stores[store].is_simultaneous(),
+            factors.call(factor, ports),
+        );
+    }
+
+    /// Computes beforehand the products that no sweep changes, and forgets all the others: a sweep must
+    /// not rely on what the one before it left, since damping rewrites messages in between.
+    fn hoist_constants(&mut self, sweep: &[Step], swept: &[bool], moving: &[VariableId]) {
+        let (topology, layout) = (self.topology, self.layout);
+        for edge in sweep.iter().flat_map(|step| topology.edges(step.factor)).filter(|&edge| !swept[edge]) {
+            self.cavity(topology.graph.factors.edge_variables[edge], layout.positions[edge]);
+        }
+        for &variable in moving {
+            let changing =
+                topology.incidences(variable).iter().filter(|incidence| swept[incidence.edge as usize]);
+            let (freshness, slots, mut emit) = self.parts(variable);
+            *freshness = Freshness::stale(slots);
+            freshness.refresh_prefix(slots, slots.incoming - changing.count() as u32, &mut emit);
+        }
+    }
+
+    fn sweep(&mut self, schedule: &Schedule, steps: &[Step], moving: &[VariableId]) {
+        match schedule {
+            // Marginals are nearly free while the cavities are fresh, and one sweep's lag does no harm.
+            Schedule::Flooding => {
+                steps.iter().for_each(|&step| self.gather(step));
+                moving.iter().for_each(|&variable| self.marginal(variable));
+                return steps.iter().for_each(|&step| self.send(step));
+            }
+            // Its order is decided as it runs.
+            Schedule::Residual => {}
+            _ => steps.iter().for_each(|&step| self.step(step)),
+        }
+        moving.iter().for_each(|&variable| self.marginal(variable));
+    }
+}
+
+/// Which slots are read before they are written, in the whole program and within one sweep.
+struct Traffic {
+    marks: Vec<u8>,
+    in_sweep: bool,
+}
+
+impl Traffic {
+    const WRITTEN: u8 = 1;
+    const WRITTEN_IN_SWEEP: u8 = 2;
+    /// A mark shifted by this much says that a read came before the write.
+    const EARLY: u8 = 2;
+
+    #[inline]
+    fn writes(&self) -> u8 {
+        Self::WRITTEN | if self.in_sweep { Self::WRITTEN_IN_SWEEP } else { 0 }
+    }
+
+    #[inline]
+    fn read(&mut self, slot: u32) {
+        self.marks[slot as usize] |= (self.writes() & !self.marks[slot as usize]) << Self::EARLY;
+    }
+
+    #[inline]
+    fn write(&mut self, slot: u32) {
+        self.marks[slot as usize] |= self.writes();
+    }
+
+    fn is_read_early(&self, slot: u32) -> bool {
+        self.marks[slot as usize] & (Self::WRITTEN << Self::EARLY) != 0
+    }
+
+    /// Whether a sweep reads what the one before it wrote here.
+    fn is_carried(&self, slot: u32) -> bool {
+        self.marks[slot as usize] & (Self::WRITTEN_IN_SWEEP << Self::EARLY) != 0
+    }
+}

@@ -1,0 +1,90 @@
+//! The result of inference.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Error;
+use crate::families::{Family, Reals};
+use crate::graph::variables::{Encoded, Variables};
+use crate::graph::{Variable, VariableId};
+
+/// Every variable's marginal, the evidence, and how the run ended. Printing it lists the marginals.
+#[derive(Clone)]
+pub struct Posterior {
+    pub(crate) variables: Arc<Variables>,
+    /// Each variable's marginal, at its span.
+    pub(crate) marginals: Vec<f64>,
+    pub(crate) log_evidence: f64,
+    pub(crate) ending: Ending,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Ending {
+    /// Whether the method was exact, rather than loopy or moment-matching.
+    pub exact: bool,
+    /// Whether the messages settled. It is false only inside [`Error::NotConverged`].
+    pub converged: bool,
+    /// The number of sweeps; 0 if nothing had to be repeated.
+    pub sweeps: usize,
+    /// The farthest that a marginal moved in the last sweep.
+    pub step: f64,
+    /// The estimated distance from the fixed point, which the tolerance bounds.
+    pub error: f64,
+    /// The damping at the end.
+    pub damping: f64,
+    /// Whether the last sweeps were accelerated.
+    pub accelerated: bool,
+    /// Updates that were left out because a cavity had a negative variance. A run does not count as
+    /// converged while that still happens.
+    pub skipped: usize,
+    /// Messages whose negative precision was raised to zero. That is done only if updates keep being
+    /// skipped, in a second attempt, and it leaves the variances somewhat too small.
+    pub restrained: usize,
+}
+
+impl Posterior {
+    /// A variable's distribution given all the evidence.
+    pub fn marginal<F: Family>(&self, variable: Variable<F>) -> Result<F::Belief, Error> {
+        self.variables.domain(variable)?;
+        self.variables.belief(variable, Reals::new(&mut self.reals(variable.id())))
+    }
+
+    /// The natural log of the probability, or density, of the observations under the model; for
+    /// factors that are not normalised, of the partition function. An approximate run estimates it by the
+    /// Bethe formula. Beliefs that have not converged may give no estimate, and then it is minus infinity.
+    pub fn log_evidence(&self) -> f64 {
+        self.log_evidence
+    }
+
+    /// How the run ended.
+    pub fn ending(&self) -> Ending {
+        self.ending
+    }
+
+    fn reals(&self, id: VariableId) -> Encoded {
+        Encoded::from_slice(&self.marginals[self.variables.span(id)])
+    }
+}
+
+impl fmt::Display for Posterior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for id in self.variables.ids() {
+            writeln!(
+                f,
+                "{}: {}",
+                self.variables.name(id),
+                self.variables.display(id, Reals::new(&mut self.reals(id)))
+            )?;
+        }
+        write!(f, "log evidence: {:.4}", self.log_evidence)
+    }
+}
+
+impl fmt::Debug for Posterior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Posterior");
+        fields.field("log_evidence", &self.log_evidence).field("ending", &self.ending).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,164 @@
+//! Anderson acceleration of a fixed-point iteration x ← g(x) (Walker and Ni, 2011).
+//!
+//! With residuals f = g(x) − x, and the changes ΔF and ΔG of f and g over the last sweeps,
+//!
+//! ```text
+//! γ = argmin ‖f − ΔF γ‖        x ← g − ΔG γ
+//! ```
+
+use super::convergence::MOST_AMPLIFICATION;
+use crate::numerics::vectorised;
+
+const DEPTH: usize = 10;
+
+/// Keeps the normal equations solvable when the changes are nearly parallel.
+const RIDGE: f64 = 1e-10;
+
+pub(crate) struct Anderson {
+    residual: Vec<f64>,
+    image: Vec<f64>,
+    /// `DEPTH` columns each, in a ring. Single precision halves the memory of a large run; it can
+    /// only make a step less well aimed, and leaves the fixed point alone.
+    residual_changes: Vec<f32>,
+    image_changes: Vec<f32>,
+    gram: [[f64; DEPTH]; DEPTH],
+    /// Sweeps recorded since the last restart.
+    recorded: usize,
+    pub residual_norm: f64,
+    image_change_norm: f64,
+    /// The largest ‖Δx‖ / ‖Δf‖ seen: how far a residual can understate the error.
+    amplification: f64,
+}
+
+impl Anderson {
+    pub fn new(len: usize) -> Self {
+        Self {
+            residual: vec![0.0; len],
+            image: vec![0.0; len],
+            residual_changes: vec![0.0; len * DEPTH],
+            image_changes: vec![0.0; len * DEPTH],
+            gram: [[0.0; DEPTH]; DEPTH],
+            recorded: 0,
+            residual_norm: 0.0,
+            image_change_norm: 0.0,
+            amplification: 1.0,
+        }
+    }
+
+    /// Forgets everything, for a new run.
+    pub fn reset(&mut self) {
+        self.restart();
+        self.amplification = 1.0;
+    }
+
+    /// Forgets the past sweeps.
+    pub fn restart(&mut self) {
+        self.recorded = 0;
+    }
+
+    fn columns(&self) -> usize {
+        self.recorded.saturating_sub(1).min(DEPTH)
+    }
+
+    fn newest(&self) -> usize {
+        (self.recorded + DEPTH - 2) % DEPTH
+    }
+
+    /// Notes that a sweep took `point` to `image`.
+    pub fn record(&mut self, point: &[f64], image: &[f64]) {
+        self.recorded += 1;
+        let len = point.len();
+        let column = self.newest() * len..(self.newest() + 1) * len;
+        let scale = 1.0 / self.residual_norm;
+        let changes = self.residual_changes[column.clone()].iter_mut().zip(&mut self.image_changes[column]);
+        let kept = self.residual.iter_mut().zip(&mut self.image);
+        let mut squares = [0.0; 4];
+        for (((x, g), (kept_f, kept_g)), (df_out, dg_out)) in point.iter().zip(image).zip(kept).zip(changes) {
+            let f = g - x;
+            let (df, dg) = (f - *kept_f, g - *kept_g);
+            (*kept_f, *kept_g, *df_out, *dg_out) = (f, *g, (df * scale) as f32, (dg * scale) as f32);
+            for (square, value) in squares.iter_mut().zip([f, df, dg, dg - df]) {
+                *square += value * value;
+            }
+        }
+        let [residual, residual_change, image_change, point_change] = squares.map(f64::sqrt);
+        (self.residual_norm, self.image_change_norm) = (residual, image_change);
+        if self.recorded > 1 {
+            self.amplification =
+                self.amplification.max(point_change / residual_change).min(MOST_AMPLIFICATION);
+        }
+    }
+
+    /// The distance to the fixed point, in the units of `step`: the movement of the marginals that went
+    /// with the latest change of the image.
+    pub fn remaining_error(&self, step: f64) -> Option<f64> {
+        let in_steps = self.amplification * self.residual_norm / self.image_change_norm;
+        (self.recorded > 2).then(|| step * in_steps.max(1.0))
+    }
+
+    /// Moves the latest image toward the fixed point. Returns false, and leaves it, if the least squares
+    /// problem has broken down.
+    pub fn extrapolate(&mut self, image: &mut [f64]) -> bool {
+        let (len, columns, newest) = (image.len(), self.columns(), self.newest());
+        let mut weights = [0.0; DEPTH];
+        let fresh = &self.residual_changes[newest * len..][..len];
+        for (column, changes) in self.residual_changes.chunks_exact(len).take(columns).enumerate() {
+            let (with_fresh, with_residual) = dot_products(changes, fresh, &self.residual);
+            (self.gram[column][newest], self.gram[newest][column]) = (with_fresh, with_fresh);
+            weights[column] = with_residual;
+        }
+        if !solve(self.gram, &mut weights[..columns]) {
+            return false;
+        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (changes, weight) in self.image_changes.chunks_exact(len).zip(&weights[..columns]) {
+                    for (real, &change) in image.iter_mut().zip(changes) {
+                        *real -= weight * f64::from(change);
+                    }
+                }
+            },
+        );
+        true
+    }
+}
+
+/// `a · b` and `a · c`, summed in the same order on every processor.
+fn dot_products(a: &[f32], b: &[f32], c: &[f64]) -> (f64, f64) {
+    const STRIDE: usize = 16;
+    let (mut ab, mut ac) = ([0.0; STRIDE], [0.0; STRIDE]);
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut add = |a: &[f32], b: &[f32], c: &[f64]| {
+                for lane in 0..a.len() {
+                    ab[lane] += f64::from(a[lane]) * f64::from(b[lane]);
+                    ac[lane] += f64::from(a[lane]) * c[lane];
+                }
+            };
+            let (a, b, c) = (a.as_chunks::<STRIDE>(), b.as_chunks::<STRIDE>(), c.as_chunks::<STRIDE>());
+            for ((a, b), c) in a.0.iter().zip(b.0).zip(c.0) {
+                add(a, b, c);
+            }
+            add(a.1, b.1, c.1);
+        },
+    );
+    (ab.iter().sum(), ac.iter().sum())
+}
+
+/// Solves the positive definite system in place, by elimination. Returns whether the solution is finite.
+fn solve(mut matrix: [[f64; DEPTH]; DEPTH], vector: &mut [f64]) -> bool {
+    let size = vector.len();
+    (0..size).for_each(|row| matrix[row][row] *= 1.0 + RIDGE);
+    for pivot in 0..size {
+        let pivot_row = matrix[pivot];
+        for row in (0..size).filter(|&row| row != pivot) {
+            let factor = matrix[row][pivot] / pivot_row[pivot];
+            matrix[row].iter_mut().zip(pivot_row).for_each(|(entry, above)| *entry -= factor * above);
+            vector[row] -= factor * vector[pivot];
+        }
+    }
+    (0..size).for_each(|row| vector[row] /= matrix[row][row]);
+    vector.iter().all(|weight| weight.is_finite())
+}

@@ -1,0 +1,60 @@
+//! When to stop sweeping. A small step is not enough: at a contraction of 0.999 a sweep, the distance
+//! still to go is a thousand steps.
+
+use crate::numerics::{Mask, Number};
+
+/// The most that a step is taken to understate the remaining error.
+pub(crate) const MOST_AMPLIFICATION: f64 = 1e5;
+
+/// Steps this small are rounding, whatever their trend.
+const ROUNDING: f64 = 1e-14;
+
+/// The sweeps that are always plain, while the messages are still far from linear behaviour.
+const PLAIN_SWEEPS: usize = 3;
+
+/// Above this ratio of successive steps, acceleration pays for itself.
+const SLOW_RATIO: f64 = 0.3;
+
+/// The sizes of the last steps.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps<N> {
+    pub sweeps: usize,
+    pub latest: N,
+    before: N,
+}
+
+impl<N: Number> Steps<N> {
+    pub fn new() -> Self {
+        Self { sweeps: 0, latest: f64::INFINITY.into(), before: f64::INFINITY.into() }
+    }
+
+    #[inline(always)]
+    pub fn record(&mut self, step: N) {
+        self.sweeps += 1;
+        // The first sweep has nothing to be compared with.
+        if self.sweeps > 1 {
+            self.before = std::mem::replace(&mut self.latest, step);
+        }
+    }
+
+    /// The sum of all later steps if they shrink geometrically. The ratio is taken as the square root of
+    /// the latest, since the fast parts of the error die first and the ratio then rises.
+    #[inline(always)]
+    pub fn remaining_error(&self) -> N {
+        let ratio = (self.latest / self.before).sqrt();
+        let is_shrinking = ratio.below(1.0) & self.before.below(f64::INFINITY);
+        let amplification = (ratio / (N::one() - ratio)).min(MOST_AMPLIFICATION);
+        self.latest * N::select(is_shrinking, amplification, MOST_AMPLIFICATION.into())
+    }
+
+    #[inline(always)]
+    pub fn has_converged(&self, remaining_error: N, tolerance: f64) -> N::Mask {
+        remaining_error.at_most(tolerance) | self.latest.at_most(ROUNDING)
+    }
+
+    /// Whether plain sweeps are gaining too little.
+    #[inline(always)]
+    pub fn are_slow(&self) -> N::Mask {
+        N::Mask::splat(self.sweeps >= PLAIN_SWEEPS) & self.latest.above(self.before * SLOW_RATIO)
+    }
+}

@@ -1,0 +1,63 @@
+//! The log evidence from a run's messages, by the Bethe formula.
+//!
+//! ```text
+//! ln Z = Σ_factors ln ∫ f Π cavities  +  Σ_variables [(d − 1) ln b(x) − Σ_edges ln cavity(x) + ln input(x)]
+//! ```
+//!
+//! Here `b` is the normalised marginal of a variable with `d` factors. The bracket is the same at every
+//! `x`, so it is taken at a typical point of `b`, where no term is large. The scale of each cavity
+//! cancels between the two sums.
+
+use super::machine::Machine;
+use crate::graph::dispatch::Dispatch;
+use crate::graph::family_store::Product;
+use crate::graph::{FactorId, PortSet, Role};
+use crate::plan::{Freshness, Slots};
+
+impl<N: Dispatch> Machine<'_, N> {
+    /// Leaves every message and marginal as it was. Impossible evidence makes the result not finite.
+    pub fn log_evidence(&mut self) -> N {
+        let mut total = N::zero();
+        for slots in &self.plan.layout.variables {
+            total += self.variable_evidence(slots);
+        }
+        for factor in self.plan.graph.factors() {
+            total += self.factor_evidence(factor);
+        }
+        total
+    }
+
+    /// A factor's term. Its cavities must be up to date.
+    pub fn factor_evidence(&mut self, factor: FactorId) -> N {
+        let factors = &self.plan.graph.factors;
+        let kernel = N::factor_kernel(factors.stores[factors.store_of(factor)].as_ref());
+        kernel.log_evidence(&[factors.call(factor, PortSet::NONE)], &self.context, self.workspaces)
+    }
+
+    /// A variable's term. It brings the variable's cavities up to date.
+    pub fn variable_evidence(&self, slots: &Slots) -> N {
+        if slots.role == Role::Observed {
+            return N::zero();
+        }
+        let (kind, family) = (slots.kind as usize, self.family(slots.kind as usize));
+        let at = |slot: u32| self.context.memory.window(slot as usize, slots.width as usize);
+        let edges = u32::from(slots.has_input())..slots.incoming;
+        let mut freshness = Freshness::stale(slots);
+        for position in edges.clone() {
+            freshness.refresh_cavity(slots, position, &mut |product| self.multiply(kind, &[product]));
+        }
+        if edges.len() == 1 && !slots.buffered {
+            // The one cavity is the input itself, or flat.
+            return N::zero();
+        }
+        let (last, spare) = (slots.incoming - 1, slots.flat + slots.width);
+        self.multiply(kind, &[Product { left: slots.cavity(last), right: slots.message(last), out: spare }]);
+        let height = |slot: u32| family.log_height(at(slot), at(spare));
+        let mut term = (height(spare) - family.log_mass(at(spare))) * (edges.len() as f64 - 1.0);
+        if slots.has_input() {
+            // With no factors this gives the mass of the input, whatever the scale of `spare`.
+            term += height(slots.base);
+        }
+        edges.fold(term, |term, position| term - height(slots.cavity(position)))
+    }
+}

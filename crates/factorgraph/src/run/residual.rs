@@ -1,0 +1,136 @@
+//! The residual schedule: the factor whose incoming messages have changed most sends next
+//! (Elidan, McGraw and Koller, 2006, without looking ahead, as in Sutton and McCallum, 2007).
+
+use super::machine::Machine;
+use super::observer::Witness;
+use crate::families::Reals;
+use crate::graph::Role;
+use crate::plan::{Compiled, Freshness, ResidualGraph};
+use crate::schedule::Step;
+
+pub(crate) struct Residual {
+    queue: Tournament,
+    freshness: Vec<Freshness>,
+    /// One factor's messages before it sends.
+    old: Vec<f64>,
+    coordinates: Vec<f64>,
+}
+
+impl Residual {
+    pub fn new(plan: &Compiled, graph: &ResidualGraph) -> Self {
+        let reals = |step: &Step| {
+            plan.layout.wires[plan.graph.factors.edges(step.factor)]
+                .iter()
+                .map(|wire| wire.width as usize)
+                .sum()
+        };
+        let most = graph.steps.iter().map(reals).max().unwrap_or(0);
+        Self {
+            queue: Tournament::new(graph.steps.len()),
+            freshness: plan.layout.variables.iter().map(Freshness::stale).collect(),
+            old: vec![0.0; most],
+            coordinates: vec![0.0; 2 * most],
+        }
+    }
+
+    /// Makes the next sweep visit every factor, in order.
+    pub fn visit_all(&mut self) {
+        (0..self.queue.len).for_each(|index| self.queue.set(index, f64::INFINITY));
+    }
+
+    pub fn sweep(&mut self, machine: &mut Machine<'_, f64>, witness: &mut Witness<'_, '_>, damping: f64) {
+        let plan = machine.plan;
+        let Some(graph) = &plan.residual else { return };
+        self.freshness
+            .iter_mut()
+            .zip(&plan.layout.variables)
+            .for_each(|(fresh, slots)| *fresh = Freshness::stale(slots));
+        for _ in 0..graph.steps.len() {
+            let Some(index) = self.queue.largest() else { break };
+            self.queue.set(index, 0.0);
+            let Step { factor, ports } = graph.steps[index];
+            let memory = machine.context.memory;
+            let edges = plan.graph.factors.edges(factor).map(|edge| {
+                let variable = plan.graph.factors.edge_variables[edge].index();
+                (variable, &plan.layout.variables[variable], plan.layout.positions[edge])
+            });
+            let edges = edges.filter(|(_, slots, _)| slots.role != Role::Observed);
+            let mut kept = 0;
+            for (variable, slots, position) in edges.clone() {
+                let mut multiply = |product| machine.multiply(slots.kind as usize, &[product]);
+                self.freshness[variable].refresh_cavity(slots, position, &mut multiply);
+                let message = memory.window(slots.message(position) as usize, slots.width as usize);
+                Reals::new(&mut self.old[kept..]).assign(message.iter());
+                kept += message.len();
+            }
+            witness.send(
+                machine,
+                plan.graph.factors.store_of(factor),
+                plan.graph.factors.call(factor, ports),
+            );
+            kept = 0;
+            for (variable, slots, position) in edges {
+                self.freshness[variable].invalidate(slots, position);
+                let (kind, width, slot) =
+                    (slots.kind as usize, slots.width as usize, [slots.message(position)]);
+                let old = Reals::new(&mut self.old[kept..kept + width]);
+                kept += width;
+                if damping > 0.0 {
+                    let store = &plan.graph.variables.kinds[kind].store;
+                    let (before, after) = self.coordinates[..2 * width].split_at_mut(width);
+                    store.to_coordinates(old, width, &[0], Reals::new(before));
+                    store.to_coordinates(memory, width, &slot, Reals::new(after));
+                    after
+                        .iter_mut()
+                        .zip(before)
+                        .for_each(|(after, before)| *after += damping * (*before - *after));
+                    store.move_to_coordinates(memory, width, &slot, Reals::new(after));
+                }
+                // Kept below infinity, which is for factors that a full visit has yet to reach.
+                let change = machine.family(kind).advance(memory, width, &slot, old).sqrt().min(1e100);
+                for next in graph.steps_at[variable].iter().map(|&next| next as usize) {
+                    self.queue.add(next, if next == index { change * damping } else { change });
+                }
+            }
+        }
+    }
+}
+
+/// Priorities in a complete binary tree of maxima. Ties go to the lowest index.
+struct Tournament {
+    len: usize,
+    leaves: usize,
+    nodes: Vec<f64>,
+}
+
+impl Tournament {
+    fn new(len: usize) -> Self {
+        let leaves = len.next_power_of_two();
+        Self { len, leaves, nodes: vec![0.0; 2 * leaves] }
+    }
+
+    fn set(&mut self, index: usize, priority: f64) {
+        let mut node = self.leaves + index;
+        self.nodes[node] = priority;
+        while node > 1 {
+            let larger = self.nodes[node].max(self.nodes[node ^ 1]);
+            node /= 2;
+            if std::mem::replace(&mut self.nodes[node], larger) == larger {
+                break;
+            }
+        }
+    }
+
+    fn add(&mut self, index: usize, amount: f64) {
+        self.set(index, self.nodes[self.leaves + index] + amount);
+    }
+
+    /// The index with the largest priority, unless all are zero.
+    fn largest(&self) -> Option<usize> {
+        let mut node = 1;
+        while node < self.leaves {
+            node = 2 * node + usize::from(self.nodes[2 * node] < self.nodes[2 * node + 1]);
+        }
+        (self.nodes[node] > 0.0).then(|| node - self.leaves)
+    }
+}

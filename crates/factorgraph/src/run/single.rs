@@ -1,0 +1,180 @@
+//! Solves one copy of a plan: sweeps until the messages settle, with every remedy there is.
+//!
+//! Negative precisions are kept, since they are how a factor widens a belief. If they make another
+//! factor's cavity improper, that factor skips its update. If skipping does not stop, the run starts
+//! again with every negative precision raised to zero.
+
+use super::convergence::Steps;
+use super::machine::{Machine, Memory, Phase};
+use super::mixer::Mixer;
+use super::observer::Witness;
+use super::residual::Residual;
+use crate::graph::{Alarms, VariableId};
+use crate::plan::Compiled;
+use crate::posterior::Ending;
+
+/// The number of sweeps with skipped updates that a run tolerates.
+const MOST_SKIPPING_SWEEPS: usize = 30;
+
+/// What a run on one `f64` keeps besides its messages.
+pub struct Single {
+    iteration: Option<Box<Iteration>>,
+    pub(crate) ending: Ending,
+    /// Whether the memory holds messages that a warm start can use.
+    pub(crate) has_messages: bool,
+    /// The variable that moved most, when the sweeps ran out.
+    pub(crate) restless: Option<VariableId>,
+}
+
+struct Iteration {
+    mixer: Mixer,
+    residual: Option<Residual>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Start {
+    Flat,
+    /// From the messages that are in memory.
+    Warm,
+}
+
+impl Single {
+    pub(crate) fn new(plan: &Compiled) -> Self {
+        let iteration = || {
+            let residual = plan.residual.as_ref().map(|graph| Residual::new(plan, graph));
+            Box::new(Iteration { mixer: Mixer::new(plan), residual })
+        };
+        Self {
+            iteration: plan.iterates().then(iteration),
+            ending: Ending::default(),
+            has_messages: false,
+            restless: None,
+        }
+    }
+
+    /// Passes all messages, and returns whether the results need a closer look.
+    #[inline(always)]
+    pub(crate) fn settle(
+        &mut self,
+        plan: &Compiled,
+        memory: &mut Memory<f64>,
+        start: Start,
+        witness: &mut Witness<'_, '_>,
+    ) -> bool {
+        let suspect = self.attempt(plan, memory, start, witness, false);
+        if self.ending.converged || self.ending.skipped == 0 {
+            return suspect;
+        }
+        self.attempt_restrained(plan, memory, witness)
+    }
+
+    #[cold]
+    fn attempt_restrained(
+        &mut self,
+        plan: &Compiled,
+        memory: &mut Memory<f64>,
+        witness: &mut Witness<'_, '_>,
+    ) -> bool {
+        let first = self.ending;
+        let suspect = self.attempt(plan, memory, Start::Flat, witness, true);
+        self.ending.sweeps += first.sweeps;
+        self.ending.skipped += first.skipped;
+        suspect
+    }
+
+    #[inline(always)]
+    fn attempt(
+        &mut self,
+        plan: &Compiled,
+        memory: &mut Memory<f64>,
+        start: Start,
+        witness: &mut Witness<'_, '_>,
+        restraining: bool,
+    ) -> bool {
+        let alarms = Alarms::new(restraining);
+        memory.workspaces.failure = None;
+        let machine = &mut memory.machine(plan, &alarms);
+        if start == Start::Flat {
+            machine.flatten(&plan.reset);
+        }
+        witness.execute(machine, Phase::First);
+        self.ending = Ending { exact: plan.is_exact, converged: true, ..Ending::default() };
+        if self.iteration.is_some() {
+            self.iterate(machine, witness);
+        }
+        witness.execute(machine, Phase::Last);
+        self.ending.converged &= alarms.skipped.get() == self.ending.skipped;
+        (self.ending.skipped, self.ending.restrained) = (alarms.skipped.get(), alarms.restrained.get());
+        machine.suspects() || !self.ending.converged || machine.workspaces.failure.is_some()
+    }
+
+    fn iterate(&mut self, machine: &mut Machine<'_, f64>, witness: &mut Witness<'_, '_>) {
+        let Some(Iteration { mixer, residual }) = self.iteration.as_deref_mut() else { return };
+        let (plan, memory, alarms) = (machine.plan, machine.context.memory, machine.context.alarms);
+        let (mut steps, mut skipping_sweeps) = (Steps::<f64>::new(), 0);
+        // The residual schedule may have passed some factors over, so a full visit must confirm its end.
+        let mut is_confirming = false;
+        residual.iter_mut().for_each(Residual::visit_all);
+        mixer.begin(plan, memory);
+        loop {
+            witness.sweep = Some(steps.sweeps + 1);
+            if let Some(residual) = residual {
+                residual.sweep(machine, witness, mixer.damping);
+            }
+            witness.execute(machine, Phase::Sweep);
+            let is_last = steps.sweeps + 1 == plan.settings.max_sweeps;
+            steps.record(if is_last { find_restless(machine, &mut self.restless) } else { machine.step() });
+
+            let error = mixer.assess(plan, memory, &steps);
+            let mut is_settled = steps.has_converged(error, plan.settings.tolerance);
+            if let Some(residual) = residual {
+                let is_confirmed = is_confirming && steps.latest <= plan.settings.tolerance;
+                (is_confirming, is_settled) = (is_settled, is_confirmed || is_confirming && is_settled);
+                if is_confirming {
+                    residual.visit_all();
+                }
+            }
+            let has_skipped = alarms.skipped.get() > self.ending.skipped;
+            skipping_sweeps += usize::from(has_skipped);
+            self.ending = Ending {
+                exact: false,
+                converged: is_settled && !has_skipped,
+                sweeps: steps.sweeps,
+                step: steps.latest,
+                error,
+                damping: mixer.damping,
+                accelerated: mixer.is_accelerating(),
+                skipped: alarms.skipped.get(),
+                restrained: alarms.restrained.get(),
+            };
+            witness.end_sweep(machine, &self.ending);
+            if is_settled
+                || is_last
+                || skipping_sweeps > MOST_SKIPPING_SWEEPS
+                || machine.workspaces.failure.is_some()
+            {
+                break;
+            }
+            mixer.mix(plan, memory, &steps);
+        }
+        witness.sweep = None;
+    }
+}
+
+/// [`Machine::step`] one marginal at a time, to learn which moved most.
+#[cold]
+fn find_restless(machine: &Machine<'_, f64>, restless: &mut Option<VariableId>) -> f64 {
+    let (mut farthest, mut start) = (-1.0, 0);
+    for group in &machine.plan.watched {
+        for &slot in &group.slots {
+            let previous = machine.previous.window(start, group.width);
+            let moved =
+                machine.family(group.kind).advance(machine.context.memory, group.width, &[slot], previous);
+            if moved > farthest {
+                (farthest, *restless) = (moved, Some(machine.plan.layout.owner(slot)));
+            }
+            start += group.width;
+        }
+    }
+    farthest.sqrt()
+}

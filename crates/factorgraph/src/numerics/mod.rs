@@ -21,6 +21,7 @@ mod lanes;
 mod narrow;
 mod normal;
 mod number;
+pub(crate) mod quadrature;
 pub mod truncation;
 mod wide;
 mod wide_float;

@@ -14,7 +14,7 @@ pub(crate) fn parse(text: &str) -> Result<Network, Fault> {
     let mut reader = Reader {
         scanner: Scanner::new(text, Comments::Slashes),
         builder: Builder::default(),
-        states: StateIndex::new(),
+        states: StateIndex::default(),
         filled_by_default: 0,
     };
     // A table may come before the variables that it names.
@@ -55,7 +55,6 @@ struct Reader<'t> {
 }
 
 /// The entries of a `probability` block as the file gives them, so that nothing is sized by a claim.
-#[derive(Default)]
 struct Entries {
     /// The index and the offset of each row in `values`.
     rows: Vec<(usize, usize)>,
@@ -178,7 +177,12 @@ impl<'t> Reader<'t> {
         let size = self.builder.entries(at, &scope)?;
         let (parents, child) = (&scope[..scope.len() - 1], scope[scope.len() - 1]);
         let width = self.builder.variables()[child].states.len();
-        let mut entries = Entries::default();
+        let room = size.min(1 << 12);
+        let mut entries = Entries {
+            rows: Vec::with_capacity(room / width),
+            values: Vec::with_capacity(room),
+            default: None,
+        };
         let mut labels = Vec::new();
         self.scanner.expect(b'{')?;
         while !self.scanner.eat(b'}') {
@@ -213,7 +217,7 @@ impl<'t> Reader<'t> {
         }
         parents.iter().zip(labels).try_fold(0, |row, (&parent, label)| {
             let Variable { name, states } = &self.builder.variables()[parent];
-            match self.states.get(parent, label.clone()) {
+            match self.states.get(parent, states, label.clone()) {
                 Some(state) => Ok(row * states.len() + state),
                 None => Err(Fault::new(at, format!("{} is not a state of {}", cite(label), cite(name)))),
             }
@@ -261,7 +265,8 @@ impl<'t> Reader<'t> {
             return Err(Fault::new(*at, format!("the row for {name} is given twice")));
         }
         let mut given = order.into_iter().peekable();
-        let (mut values, mut offsets) = (Vec::with_capacity(entries.values.len()), Vec::new());
+        let (mut values, mut offsets) =
+            (Vec::with_capacity(entries.values.len()), Vec::with_capacity(entries.rows.len()));
         for row in 0..size / width {
             let (at, row) = match (given.next_if(|((index, _), _)| *index == row), &entries.default) {
                 (Some(((_, at), row)), _) => (at, row),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::DiGraph;
 
@@ -42,8 +42,7 @@ impl Builder {
         if states.iter().chain([name]).any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
             return refuse("has a name or state that is not valid UTF-8; save the file as UTF-8");
         }
-        let mut seen = HashSet::default();
-        if let Some(state) = states.iter().find(|&state| !seen.insert(state)) {
+        if let Some(state) = repeated(states) {
             return refuse(&format!("has the state {} twice", cite(state)));
         }
         if self.index.insert(name.clone(), self.variables.len()).is_some() {
@@ -169,6 +168,9 @@ impl Builder {
             scope[..scope.len() - 1].iter().copied()
         };
         let arcs = (0..self.tables.len()).flat_map(|child| parents(child).map(move |parent| (parent, child)));
+        if arcs.clone().all(|(parent, child)| parent < child) {
+            return Ok(());
+        }
         let graph = DiGraph::<(), (), usize>::from_edges(arcs);
         if toposort(&graph, None).is_ok() {
             return Ok(());
@@ -185,19 +187,34 @@ impl Builder {
     }
 }
 
-/// Finds states by name without a search, however many a variable has.
+/// Up to this many states, a search is quicker than hashing.
+const FEW_STATES: usize = 8;
+
+fn repeated(states: &[String]) -> Option<&String> {
+    if states.len() <= FEW_STATES {
+        return (1..states.len())
+            .find(|&index| states[..index].contains(&states[index]))
+            .map(|index| &states[index]);
+    }
+    let mut seen = HashSet::with_capacity(states.len());
+    states.iter().find(|&state| !seen.insert(state))
+}
+
+/// Finds states by name in constant time, however many a variable has.
+#[derive(Default)]
 pub(crate) struct StateIndex<'t>(HashMap<(usize, Cow<'t, str>), usize>);
 
 impl<'t> StateIndex<'t> {
-    pub fn new() -> Self {
-        Self(HashMap::new())
-    }
-
     pub fn insert(&mut self, variable: usize, states: Vec<Cow<'t, str>>) {
-        self.0.extend(states.into_iter().enumerate().map(|(index, state)| ((variable, state), index)));
+        if states.len() > FEW_STATES {
+            self.0.extend(states.into_iter().enumerate().map(|(index, state)| ((variable, state), index)));
+        }
     }
 
-    pub fn get(&self, variable: usize, state: Cow<'t, str>) -> Option<usize> {
+    pub fn get(&self, variable: usize, states: &[String], state: Cow<'t, str>) -> Option<usize> {
+        if states.len() <= FEW_STATES {
+            return states.iter().position(|known| *known == state);
+        }
         self.0.get(&(variable, state)).copied()
     }
 }

@@ -25,7 +25,7 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
 
 fn read_bytes(mut source: impl BufRead) -> io::Result<Vec<u8>> {
     const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(1 << 13);
     let most = limits::FILE_BYTES as u64;
     let mut source: Box<dyn Read> = if source.fill_buf()?.starts_with(&GZIP_MAGIC) {
         Box::new(MultiGzDecoder::new(source))
@@ -33,7 +33,7 @@ fn read_bytes(mut source: impl BufRead) -> io::Result<Vec<u8>> {
         Box::new(source)
     };
     source.by_ref().take(most).read_to_end(&mut bytes)?;
-    if source.read(&mut [0])? > 0 {
+    if bytes.len() == limits::FILE_BYTES && source.read(&mut [0])? > 0 {
         return Err(io::Error::other(format!("the text is longer than {} MiB, the limit", most >> 20)));
     }
     Ok(bytes)

@@ -25,11 +25,12 @@
 //! | solve one model for many inputs | [`Plan`], [`Run`] |
 //! | repeat a small model inside a large one | [`Subgraph`] |
 //! | watch each message | [`Observer`] |
-//! | write a factor or a message family | [`Factor`], [`Family`] |
+//! | write a factor or a message family | [`Factor`], [`FactorTest`], [`Family`] |
 
 mod error;
 #[allow(dead_code, unused_imports)]
 mod exact;
+mod factor_test;
 pub mod factors;
 mod families;
 mod graph;
@@ -45,7 +46,11 @@ mod tables;
 pub use {ndarray, petgraph};
 
 pub use error::Error;
-pub use families::{Categorical, Defect, Discrete, Family, Gaussian, Observation, Real, Reals};
+pub use factor_test::{FactorTest, Mismatch, Sample};
+pub use families::{
+    Categorical, Defect, Discrete, Family, Gaussian, Observation, Real, Reals, Vector, VectorGaussian,
+    VectorMessage,
+};
 pub use graph::{
     Check, Context, Factor, FactorGraph, FactorId, Node, Parameter, Port, PortList, Ports, Scope, Value,
     Variable, VariableId, Wiring,

@@ -4,6 +4,7 @@ mod discrete;
 mod gaussian;
 mod real;
 mod reals;
+pub(crate) mod vector;
 
 use std::fmt::{Debug, Display};
 
@@ -12,6 +13,7 @@ pub use discrete::{Categorical, Discrete};
 pub use gaussian::Gaussian;
 pub use real::Real;
 pub use reals::Reals;
+pub use vector::{Vector, VectorGaussian, VectorMessage};
 
 use crate::numerics::{Mask, Number};
 

@@ -6,6 +6,7 @@ use super::handles::{Value, VariableId};
 use super::parameters::{Parameters, describe_range};
 use super::variables::Variables;
 use crate::Error;
+use crate::families::Family;
 
 /// A factor's view of the graph that it is being added to.
 pub struct Check<'a> {
@@ -26,6 +27,11 @@ impl Check<'_> {
     /// 0 through the whole scope.
     pub fn width(&self, port: usize) -> usize {
         self.variables.width(self.scope[port])
+    }
+
+    /// The domain of the variable on a port, if its family is `F`.
+    pub fn domain<F: Family>(&self, port: usize) -> Option<&F> {
+        self.variables.domain_of(self.scope[port])
     }
 
     /// Asks for this many reals of [scratch space](super::Context::scratch).

@@ -33,7 +33,7 @@ pub use topology::Node;
 pub(crate) use topology::{Incidence, Topology};
 
 use crate::Error;
-use crate::families::{Discrete, Family, Observation, Real};
+use crate::families::{Discrete, Family, Observation, Real, Vector};
 use factor_store::Instances;
 use factors::Factors;
 use inputs::Inputs;
@@ -85,6 +85,11 @@ impl FactorGraph {
     /// Adds a real variable.
     pub fn real(&mut self, name: impl Display) -> Variable<Real> {
         self.variable(name, Real)
+    }
+
+    /// Adds a real vector with this many components.
+    pub fn vector(&mut self, name: impl Display, dimension: usize) -> Variable<Vector> {
+        self.variable(name, Vector::with_dimension(dimension))
     }
 
     /// Adds a variable with named states, such as `["rain", "sun"]` or `0..6`.

@@ -19,7 +19,7 @@ mod coefficients;
 mod elementary;
 mod lanes;
 mod narrow;
-mod normal;
+pub(crate) mod normal;
 mod number;
 pub(crate) mod quadrature;
 pub mod truncation;

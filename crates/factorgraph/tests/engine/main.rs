@@ -1,12 +1,17 @@
 //! The engine through its public API.
 
 mod copies;
+mod custom_factor;
+mod custom_family;
+mod ep_models;
 mod errors;
 mod gaussian_graphs;
 mod iteration;
+mod mixed_factors;
 mod observer;
 mod subgraphs;
 mod trees;
+mod vectors;
 
 use factorgraph::{FactorGraph, Schedule, Step};
 

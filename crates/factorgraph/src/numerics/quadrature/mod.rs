@@ -122,6 +122,6 @@ pub(crate) fn tilted(
 }
 
 /// NaN is what a formula gives outside its domain, and a pole has no width: both count as zero density.
-fn finite_or_zero(log_density: f64) -> f64 {
+pub(crate) fn finite_or_zero(log_density: f64) -> f64 {
     if log_density < f64::INFINITY { log_density } else { f64::NEG_INFINITY }
 }

@@ -1,0 +1,211 @@
+//! The factors that match moments, against numerical integration and at their edges.
+
+use std::f64::consts::PI;
+
+use factorgraph::factors::{Component, Likelihood, Mixture, Noise, Ordinal, Prior, Probit, WeightedSum};
+use factorgraph::numerics::normal_cdf;
+use factorgraph::{Error, FactorGraph, FactorTest, Gaussian, Mismatch};
+
+fn normal(mean: f64, variance: f64) -> Gaussian {
+    Gaussian::from_mean_variance(mean, variance)
+}
+
+fn indicator(holds: bool) -> f64 {
+    if holds { 0.0 } else { f64::NEG_INFINITY }
+}
+
+#[test]
+fn probit() -> Result<(), Mismatch> {
+    for cavity in [normal(0.5, 2.0), normal(-3.0, 0.5), normal(1.0, 1e4), Gaussian::point(0.7)] {
+        for weights in [[0.3, 0.7], [0.0, 1.0], [1.0, 0.0], [0.5, 0.5]] {
+            let mut test = FactorTest::new();
+            let (x, above) = (test.real(cavity), test.discrete(weights));
+            test.compare(Probit::new(1.0).with_noise(0.25), (x, above), |at| {
+                normal_cdf([-2.0, 2.0][at.state(above)] * (at.real(x) - 1.0)).ln()
+            })?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn ordinal() -> Result<(), Mismatch> {
+    let cuts = [-1.0, 0.2, 0.3];
+    for weights in [[0.1, 0.2, 0.3, 0.4], [0.0, 0.0, 1.0, 0.0], [0.5, 0.0, 0.0, 0.5]] {
+        let mut test = FactorTest::new();
+        let (x, level) = (test.real(normal(0.4, 1.5)), test.discrete(weights));
+        test.compare(Ordinal::new(cuts), (x, level), |at| {
+            indicator(cuts.iter().filter(|&&cut| at.real(x) > cut).count() == at.state(level))
+        })?;
+        test.compare(Ordinal::new(cuts).with_noise(1.0), (x, level), |at| {
+            let below = |cut: usize| cuts.get(cut).map_or(1.0, |cut| normal_cdf(cut - at.real(x)));
+            (below(at.state(level)) - at.state(level).checked_sub(1).map_or(0.0, below)).ln()
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn mixture() -> Result<(), Mismatch> {
+    let components = [
+        Component::around(0, 1.0),
+        Component::from_mean_variance(-1.0, 3.0),
+        Component::around(1, 0.5),
+        Component::around(0, 9.0),
+    ];
+    for (data, second) in [(normal(1.0, 0.7), Gaussian::point(2.0)), (Gaussian::point(2.5), normal(2.0, 0.4))]
+    {
+        let mut test = FactorTest::new();
+        let (choice, x) = (test.discrete([0.4, 0.1, 0.3, 0.2]), test.real(data));
+        let means = [test.real(normal(0.0, 1.2)), test.real(second)];
+        test.compare(Mixture::new(components), (choice, x, means), |at| {
+            let [first, second] = means.map(|mean| at.real(mean));
+            let (mean, variance) = [(first, 1.0), (-1.0, 3.0), (second, 0.5), (first, 9.0)][at.state(choice)];
+            normal(mean, variance).log_density(at.real(x))
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn named_likelihoods() -> Result<(), Mismatch> {
+    for cavity in [normal(0.3, 0.2), normal(-4.0, 25.0), normal(9.0, 1.0), Gaussian::point(1.0)] {
+        let mut test = FactorTest::new();
+        let x = test.real(cavity);
+        test.compare(Likelihood::logistic(true), x, |at| -(-at.real(x)).exp().ln_1p())?;
+        test.compare(Likelihood::logistic(false), x, |at| -at.real(x).exp().ln_1p())?;
+        test.compare(Likelihood::poisson(0), x, |at| -at.real(x).exp())?;
+        test.compare(Likelihood::poisson(4), x, |at| 4.0 * at.real(x) - at.real(x).exp() - 24f64.ln())?;
+        let cauchy = |x: f64| -(PI * 0.1 * (1.0 + ((x - 2.0) / 0.1).powi(2))).ln();
+        test.compare(Likelihood::student_t(2.0, 0.1, 1.0), x, |at| cauchy(at.real(x)))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_gaussian_closure_is_exact_however_narrow_or_far() -> Result<(), Error> {
+    for reading in [normal(0.5, 1e-12), normal(1000.0, 1.0), normal(-300.0, 1e-8), normal(2.0, 1e6)] {
+        let mut graph = FactorGraph::new();
+        let x = graph.real("x");
+        graph.add(Prior::from_mean_variance(0.0, 1.0), x)?;
+        graph.add(Likelihood::new(move |x| reading.log_density(x)), x)?;
+        let posterior = graph.infer()?;
+        let (actual, expected) = (posterior.marginal(x)?, normal(0.0, 1.0) * reading);
+        assert!((actual.mean() - expected.mean()).abs() < 1e-8 * expected.deviation(), "{actual:?}");
+        assert!((actual.variance() / expected.variance() - 1.0).abs() < 1e-8, "{actual:?}");
+        assert!((posterior.log_evidence() / reading.log_overlap(normal(0.0, 1.0)) - 1.0).abs() < 1e-10);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_pure_slope_shifts_the_belief() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let x = graph.real("x");
+    graph.add(Prior::from_mean_variance(0.0, 1.0), x)?;
+    for _ in 0..3 {
+        graph.add(Likelihood::new(|x| -(x - 1000.0).abs()), x)?;
+    }
+    let posterior = graph.infer()?;
+    let belief = posterior.marginal(x)?;
+    assert!((belief.mean() - 3.0).abs() < 1e-7 && (belief.variance() - 1.0).abs() < 1e-7, "{belief:?}");
+    assert!((posterior.log_evidence() - (4.5 - 3000.0)).abs() < 1e-5, "{}", posterior.log_evidence());
+    Ok(())
+}
+
+#[test]
+fn student_t_readings_shrug_off_an_outlier() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let x = graph.real("x");
+    graph.add(Prior::from_mean_variance(0.0, 1e4), x)?;
+    for reading in [500.0, 9.8, 10.1, 10.3, 9.9, 10.0, 9.7, 10.2] {
+        graph.add(Likelihood::student_t(reading, 0.2, 4.0), x)?;
+    }
+    let belief = graph.infer()?.marginal(x)?;
+    assert!((belief.mean() - 10.0).abs() < 0.01 && (0.07..0.11).contains(&belief.deviation()), "{belief:?}");
+    Ok(())
+}
+
+#[test]
+fn a_likelihood_with_no_mass_or_infinite_mass_is_an_error() -> Result<(), Error> {
+    let solve = |likelihood| {
+        let mut graph = FactorGraph::new();
+        let x = graph.real("x");
+        graph.add(Prior::from_mean_variance(0.0, 1.0), x)?;
+        graph.add(likelihood, x)?;
+        graph.infer()
+    };
+    assert!(matches!(solve(Likelihood::new(|_| f64::NAN)), Err(Error::ImpossibleEvidence { .. })));
+    assert!(matches!(solve(Likelihood::new(|x| x * x)), Err(Error::Breakdown { .. })));
+    assert!(matches!(solve(Likelihood::student_t(0.0, -1.0, 3.0)), Err(Error::InvalidFactor { .. })));
+    solve(Likelihood::new(|x| indicator((x - 2.3).abs() < 1e-3)).near(2.3)).map(|_| ())
+}
+
+#[test]
+fn a_far_upset_is_unlikely_but_not_impossible() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let (x, above) = (graph.real("x"), graph.boolean("above"));
+    graph.add(Prior::from_mean_variance(-1000.0, 1.0), x)?;
+    graph.add(Probit::new(0.0), (x, above))?;
+    graph.input(above)?;
+    graph.add(factorgraph::factors::Table::new(factorgraph::ndarray::array![0.0, 1.0]), [above])?;
+    let posterior = graph.infer()?;
+    assert!((posterior.marginal(x)?.mean() - 0.001).abs() < 1e-8);
+    assert!((posterior.log_evidence() + 500_007.826_694_812).abs() < 1e-6, "{}", posterior.log_evidence());
+    Ok(())
+}
+
+#[test]
+fn a_known_value_on_the_wrong_side_is_impossible() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let (x, above) = (graph.real("x"), graph.boolean("above"));
+    graph.add(Probit::new(1.0), (x, above))?;
+    graph.observe(x, 1.0)?;
+    assert_eq!(graph.infer()?.marginal(above)?.probabilities(), [1.0, 0.0]);
+    graph.observe(above, true)?;
+    assert!(matches!(graph.infer(), Err(Error::ImpossibleEvidence { .. })));
+    Ok(())
+}
+
+#[test]
+fn a_mixture_predicts_an_unobserved_draw() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let (choice, x, mean) = (graph.boolean("choice"), graph.real("x"), graph.real("mean"));
+    graph.add(Prior::from_mean_variance(4.0, 1.0), mean)?;
+    graph.add(
+        Mixture::new([Component::around(0, 1.0), Component::from_mean_variance(0.0, 4.0)]),
+        (choice, x, [mean]),
+    )?;
+    let posterior = graph.infer()?;
+    assert_eq!((posterior.marginal(x)?, posterior.marginal(mean)?), (normal(2.0, 7.0), normal(4.0, 1.0)));
+    assert!((posterior.log_evidence() - 2f64.ln()).abs() < 1e-12);
+    Ok(())
+}
+
+#[test]
+fn wrong_shapes_are_refused() {
+    let mut graph = FactorGraph::new();
+    let (x, three, upside_down) =
+        (graph.real("x"), graph.discrete("three", 0..3), graph.discrete("odd", [true, false]));
+    let errors = [
+        (graph.add(Probit::new(0.0), (x, three)), "\"three\": it has 3 states"),
+        (graph.add(Probit::new(0.0), (x, upside_down)), "false and true"),
+        (graph.add(Ordinal::new([1.0, 1.0]), (x, three)), "must increase"),
+        (graph.add(Ordinal::new([0.0, 1.0]).with_noise(-1.0), (x, three)), "noise"),
+        (graph.add(Mixture::new([Component::around(0, 1.0); 3]), (three, x, [])), "mean 0"),
+        (graph.add(Mixture::new([]), (three, x, [])), "0 components"),
+    ];
+    for (outcome, cause) in errors {
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_linear_factors_pass_the_same_test() -> Result<(), Mismatch> {
+    let mut test = FactorTest::new();
+    let (x, y) = (test.real(normal(1.0, 2.0)), test.real(normal(-0.5, 0.6)));
+    test.compare(Noise::with_variance(0.8), (x, y), |at| normal(at.real(x), 0.8).log_density(at.real(y)))?;
+    let sum = test.output(normal(0.3, 9.0), move |at| 2.0 * at.real(x) - 0.5 * at.real(y));
+    test.compare(WeightedSum::new([2.0, -0.5]), ([x, y], sum), |_| 0.0)
+}

@@ -27,6 +27,7 @@ mod error;
 mod evidence;
 mod file;
 mod format;
+mod graph;
 pub mod limits;
 mod net;
 mod network;

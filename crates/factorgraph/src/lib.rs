@@ -52,8 +52,8 @@ pub use families::{
     VectorMessage,
 };
 pub use graph::{
-    Check, Context, Factor, FactorGraph, FactorId, Node, Parameter, Port, PortList, Ports, Scope, Value,
-    Variable, VariableId, Wiring,
+    Check, Context, Factor, FactorGraph, FactorId, Node, Notation, Parameter, Port, PortList, Ports, Scope,
+    Value, Variable, VariableId, Wiring,
 };
 pub use plan::{Plan, Settings};
 pub use posterior::{Ending, Posterior};

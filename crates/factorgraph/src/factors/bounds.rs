@@ -4,7 +4,7 @@
 //! variance, divided by the cavity.
 
 use crate::numerics::{Mask, Number, truncation};
-use crate::{Check, Context, Error, Factor, Gaussian, Ports, Real, Value};
+use crate::{Check, Context, Error, Factor, Gaussian, Notation, Ports, Real, Value};
 
 /// A real variable lies in a closed interval.
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +95,10 @@ impl Factor for Within {
             Err(check.reject(format!("the interval from {lower} to {upper} is empty")))
         }
     }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        Some(format!("[{} ≤ {} ≤ {}]", of.number(self.lower), of.variable(0), of.number(self.upper)))
+    }
 }
 
 impl Factor for GreaterThan {
@@ -113,5 +117,9 @@ impl Factor for GreaterThan {
 
     fn check(&self, check: &mut Check) -> Result<(), Error> {
         check.finite("threshold", self.threshold).map(|_| ())
+    }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        Some(format!("[{} > {}]", of.variable(0), of.number(self.threshold)))
     }
 }

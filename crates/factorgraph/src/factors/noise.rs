@@ -1,7 +1,7 @@
 //! f(x, y) = N(y; x, v). The message either way is the other cavity, widened by v.
 
 use crate::numerics::Number;
-use crate::{Check, Context, Error, Factor, Ports, Real, Value};
+use crate::{Check, Context, Error, Factor, Notation, Ports, Real, Value};
 
 /// On `(x, y)`: `y` is `x` plus Gaussian noise. With variance 0 the two are equal.
 #[derive(Clone, Copy, Debug)]
@@ -38,5 +38,13 @@ impl Factor for Noise {
 
     fn check(&self, check: &mut Check) -> Result<(), Error> {
         check.non_negative("variance", self.variance).map(|_| ())
+    }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        Some(format!("N({}; {}, {})", of.variable(1), of.variable(0), of.number(self.variance)))
+    }
+
+    fn rule(&self, port: usize, of: &dyn Notation) -> Option<String> {
+        Some(format!("N({}, {} + {})", of.mean(1 - port), of.variance(1 - port), of.number(self.variance)))
     }
 }

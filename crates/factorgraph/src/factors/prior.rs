@@ -1,7 +1,7 @@
 //! f(x) = N(x; m, v), which is also its message.
 
 use crate::numerics::Number;
-use crate::{Check, Context, Error, Factor, Gaussian, Ports, Real, Value};
+use crate::{Check, Context, Error, Factor, Gaussian, Notation, Ports, Real, Value};
 
 /// A Gaussian prior on a real variable.
 #[derive(Clone, Copy, Debug)]
@@ -39,5 +39,9 @@ impl Factor for Prior {
     fn check(&self, check: &mut Check) -> Result<(), Error> {
         check.finite("mean", self.mean)?;
         check.non_negative("variance", self.variance).map(|_| ())
+    }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        Some(format!("N({}; {}, {})", of.variable(0), of.number(self.mean), of.number(self.variance)))
     }
 }

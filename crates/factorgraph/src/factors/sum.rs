@@ -8,7 +8,7 @@
 use smallvec::SmallVec;
 
 use crate::numerics::{Mask, Number};
-use crate::{Check, Context, Error, Factor, Gaussian, Port, PortList, Ports, Real, Value};
+use crate::{Check, Context, Error, Factor, Gaussian, Notation, Port, PortList, Ports, Real, Value};
 
 /// On `(terms, total)`: `total` is the sum of the terms.
 #[derive(Clone, Copy, Debug)]
@@ -175,6 +175,14 @@ impl Factor for Sum {
     fn log_evidence<N: Number>(&self, (terms, y): Ports<Self, N>, _: &Context<N>) -> N {
         Total::of(terms, self).whole().log_overlap(y.cavity())
     }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        Some(formula(&[], of))
+    }
+
+    fn rule(&self, port: usize, of: &dyn Notation) -> Option<String> {
+        Some(rule(&[], port, of))
+    }
 }
 
 impl Factor for WeightedSum {
@@ -210,4 +218,42 @@ impl Factor for WeightedSum {
         }
         self.weights.iter().try_for_each(|&weight| check.finite("weight", weight).map(|_| ()))
     }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        Some(formula(&self.weights, of))
+    }
+
+    fn rule(&self, port: usize, of: &dyn Notation) -> Option<String> {
+        Some(rule(&self.weights, port, of))
+    }
+}
+
+/// A term's weight with `power` after it, unless it is 1.
+fn coefficient(weights: &[Value], term: usize, power: &str, of: &dyn Notation) -> Option<String> {
+    let weight = weights.get(term).map(|&weight| of.number(weight)).filter(|weight| weight != "1")?;
+    Some(if weight.starts_with('-') { format!("({weight}){power}") } else { weight + power })
+}
+
+fn weighted(weights: &[Value], term: usize, power: &str, text: String, of: &dyn Notation) -> String {
+    coefficient(weights, term, power, of).map_or(String::new(), |weight| weight + "×") + &text
+}
+
+fn formula(weights: &[Value], of: &dyn Notation) -> String {
+    let total = of.arity() - 1;
+    let terms: Vec<_> = (0..total).map(|term| weighted(weights, term, "", of.variable(term), of)).collect();
+    format!("δ({} = {})", of.variable(total), terms.join(" + "))
+}
+
+fn rule(weights: &[Value], port: usize, of: &dyn Notation) -> String {
+    let total = of.arity() - 1;
+    let solved = |sign: &str, power: &str, text: &dyn Fn(usize) -> String| {
+        let others = [total].into_iter().chain(0..total).filter(|&other| other != port);
+        let sum = others
+            .map(|other| weighted(weights, other, power, text(other), of))
+            .collect::<Vec<_>>()
+            .join(sign);
+        coefficient(weights, port, power, of).map_or(sum.clone(), |weight| format!("({sum}) / {weight}"))
+    };
+    let mean = solved(if port == total { " + " } else { " − " }, "", &|other| of.mean(other));
+    format!("N({mean}, {})", solved(" + ", "²", &|other| of.variance(other)))
 }

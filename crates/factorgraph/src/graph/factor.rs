@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::check::Check;
 use super::handles::Value;
+use super::notation::Notation;
 use super::ports::Wire;
 use super::scope::Scope;
 use crate::Error;
@@ -70,6 +71,16 @@ pub trait Factor: Clone + Send + Sync + 'static {
         let path = std::any::type_name::<Self>();
         let path = path.split('<').next().unwrap_or(path);
         path.rsplit("::").next().unwrap_or(path)
+    }
+
+    /// The function, for traces: `δ(y − (x + 10))`.
+    fn formula(&self, _notation: &dyn Notation) -> Option<String> {
+        None
+    }
+
+    /// The message to a port in closed form, for traces: `N(μ[x] + 10, σ²[x])`.
+    fn rule(&self, _port: usize, _notation: &dyn Notation) -> Option<String> {
+        None
     }
 }
 

@@ -5,6 +5,7 @@ use std::any::Any;
 
 use super::dispatch::Dispatch;
 use super::factor::{Context, Factor, Ports};
+use super::notation::Notation;
 use super::ports::{PortSet, Sockets};
 use super::scope::Scope;
 use crate::Error;
@@ -38,6 +39,14 @@ pub trait FactorStore: Any + Send + Sync + FactorKernel<f64> + FactorKernel<Lane
     fn boxed_clone(&self) -> Box<dyn FactorStore>;
     fn name(&self, index: usize) -> &str;
     fn is_exact(&self) -> bool;
+
+    fn formula(&self, _index: usize, _notation: &dyn Notation) -> Option<String> {
+        None
+    }
+
+    fn rule(&self, _index: usize, _port: usize, _notation: &dyn Notation) -> Option<String> {
+        None
+    }
 
     /// Whether a batch runs all at once, so that its factors must not share a variable.
     fn is_simultaneous(&self) -> bool {
@@ -117,6 +126,14 @@ impl<F: Factor> FactorStore for Instances<F> {
 
     fn name(&self, index: usize) -> &str {
         self.0[index].name()
+    }
+
+    fn formula(&self, index: usize, notation: &dyn Notation) -> Option<String> {
+        self.0[index].formula(notation)
+    }
+
+    fn rule(&self, index: usize, port: usize, notation: &dyn Notation) -> Option<String> {
+        self.0[index].rule(port, notation)
     }
 
     fn is_exact(&self) -> bool {

@@ -230,6 +230,7 @@ impl Run {
     pub fn solve_observed(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
         // An observer can look at messages before they are first sent.
         self.clear_messages();
+        self.inspect(0, |state| observer.begin(None, &state));
         self.solve_from(Start::Flat, Some(observer))
     }
 

@@ -13,6 +13,9 @@ use crate::posterior::Ending;
 
 /// Watches [a run](crate::Run::solve_observed). A closure on [`Sent`] is an observer.
 pub trait Observer {
+    /// Called with `None` before the first message from a flat start, and before each sweep with its number, from 1.
+    fn begin(&mut self, _sweep: Option<usize>, _state: &RunState<'_>) {}
+
     /// Called after each message from a factor to a variable, before any damping.
     fn message(&mut self, _sent: &Sent<'_>) {}
 
@@ -83,6 +86,14 @@ impl<'a> RunState<'a> {
     pub fn belief(&self, variable: VariableId) -> Option<MessageCopy<'a>> {
         let exists = variable.index() < self.plan.layout.variables.len();
         exists.then(|| MessageCopy { graph: self.graph(), variable, reals: self.product(variable, None) })
+    }
+
+    /// The latest message from a factor's port to its variable, if there is such a port.
+    pub fn message(&self, factor: FactorId, port: usize) -> Option<MessageCopy<'a>> {
+        let variable = *self.graph().scope(factor).get(port)?;
+        let slots = &self.plan.layout.variables[variable.index()];
+        let wire = self.plan.layout.wires[self.graph().factors.edges(factor).start + port];
+        Some(self.copy(variable, if slots.role == Role::Observed { slots.flat } else { wire.message }))
     }
 
     pub(crate) fn reals(&self, slot: u32, width: u32) -> Encoded {
@@ -196,6 +207,14 @@ impl Witness<'_, '_> {
             if call.wanted.contains(port) && plan.layout.variables[variable.index()].role != Role::Observed {
                 observer.message(&Sent { sweep: self.sweep, factor, port, variable, state, call });
             }
+        }
+    }
+
+    pub fn begin_sweep(&mut self, machine: &Machine<'_, f64>, sweep: usize) {
+        self.sweep = Some(sweep);
+        if let Some(observer) = &mut self.observer {
+            let memory = machine.context.memory;
+            observer.begin(self.sweep, &RunState { plan: machine.plan, real: &|slot| memory.get(slot) });
         }
     }
 

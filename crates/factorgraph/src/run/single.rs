@@ -117,7 +117,7 @@ impl Single {
         residual.iter_mut().for_each(Residual::visit_all);
         mixer.begin(plan, memory);
         loop {
-            witness.sweep = Some(steps.sweeps + 1);
+            witness.begin_sweep(machine, steps.sweeps + 1);
             if let Some(residual) = residual {
                 residual.sweep(machine, witness, mixer.damping);
             }

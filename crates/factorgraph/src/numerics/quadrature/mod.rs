@@ -117,7 +117,9 @@ pub(crate) fn tilted(
     for (start, step) in starts {
         Peak::climb(&product, start, step).keep_among(&mut peaks, MAX_PEAKS);
     }
-    let moments = panels::integrate(&product, &peaks);
+    // A peak can stand on broad ground that has no peak of its own.
+    let covered = [0, REACH / 2, REACH, 3 * REACH / 2, 2 * REACH].map(|index| mean + deviation * node(index));
+    let moments = panels::integrate(&product, &peaks, &covered);
     Moments { log_mass: moments.log_mass + log_normaliser, ..moments }
 }
 

@@ -11,7 +11,7 @@ use super::peak::Peak;
 use super::{Moments, NEGLIGIBLE, Number, Sums};
 
 const ORDER: usize = 32;
-const MAX_PANELS: usize = 256;
+const MAX_PANELS: usize = 512;
 /// Each panel is this many times as far from its peak as the last.
 const GROWTH: f64 = 3.0;
 /// Panels are split until the coarse rule is this close; the fine rule is usually much closer.
@@ -45,12 +45,12 @@ struct Panel {
     errors: Sums,
 }
 
-/// Summarises e^function, whose `peaks` are listed highest first.
-pub(super) fn integrate(function: &dyn Fn(f64) -> f64, peaks: &[Peak]) -> Moments {
+/// Summarises e^function, whose `peaks` are listed highest first, over a range that includes `covered`.
+pub(super) fn integrate(function: &dyn Fn(f64) -> f64, peaks: &[Peak], covered: &[f64]) -> Moments {
     let failure = |log_mass| Moments { log_mass, mean: f64::NAN, variance: f64::NAN };
     let Some(top) = peaks.first() else { return failure(f64::NEG_INFINITY) };
     let unit = top.side(function, -1.0).max(top.side(function, 1.0));
-    let Some(edges) = edges(function, peaks, unit) else { return failure(f64::NAN) };
+    let Some(edges) = edges(function, peaks, covered, unit) else { return failure(f64::NAN) };
 
     let panel = |from: f64, to: f64| {
         let mut panel = Panel { from, to, sums: Sums::default(), errors: Sums::default() };
@@ -88,32 +88,36 @@ pub(super) fn integrate(function: &dyn Fn(f64) -> f64, peaks: &[Peak]) -> Moment
 }
 
 /// The edges of the first panels, in order; `None` if the function does not die away.
-fn edges(function: &dyn Fn(f64) -> f64, peaks: &[Peak], unit: f64) -> Option<SmallVec<[f64; MAX_PANELS]>> {
+fn edges(function: &dyn Fn(f64) -> f64, peaks: &[Peak], covered: &[f64], unit: f64) -> Option<SmallVec<[f64; MAX_PANELS]>> {
     let top = peaks[0];
     // Whether a stretch of the given length around x can add to the second moment.
     let counts = |x: f64, height: f64, length: f64| {
         let leverage = length / unit * (1.0 + ((x - top.at).abs() + length) / unit).powi(2);
         height - top.height + Number::ln(leverage) > -NEGLIGIBLE
     };
-    let mut edges = SmallVec::new();
+    let mut edges: SmallVec<_> = covered.iter().copied().collect();
     for peak in peaks {
-        for direction in [-1.0, 1.0] {
-            let mut distance = peak.side(function, direction);
-            if !(peak.height + distance).is_finite() {
-                return None;
-            }
-            let (mut x, mut height) = (peak.at, peak.height);
-            if counts(x, height, distance) {
+        let sides = [-1.0, 1.0].map(|direction| direction * peak.side(function, direction));
+        let breadth = sides[1].max(-sides[0]);
+        if !(peak.height + breadth).is_finite() {
+            return None;
+        } else if !counts(peak.at, peak.height, breadth) {
+            continue;
+        }
+        edges.push(peak.at);
+        for side in sides {
+            let mut distance = GROWTH * side.abs();
+            loop {
+                let x = peak.at + distance.copysign(side);
                 edges.push(x);
-            }
-            while counts(x, height, distance) {
-                if edges.len() >= MAX_PANELS - 1 {
+                // Below a cliff the ground may be as broad as the peak's other side.
+                distance = distance.max(breadth / GROWTH);
+                if edges.len() >= MAX_PANELS / 2 {
                     return None;
+                } else if !counts(x, function(x), distance) {
+                    break;
                 }
-                x = peak.at + direction * GROWTH * distance;
-                height = function(x);
                 distance *= GROWTH;
-                edges.push(x);
             }
         }
     }

@@ -32,7 +32,8 @@ pub(crate) fn survey(log_density: &dyn Fn(f64) -> f64, hint: Option<f64>) -> Sma
     let mut peaks = SmallVec::new();
     for index in local_maxima(&values) {
         let bracket = [index.saturating_sub(1), index, (index + 1).min(2 * PER_SIGN)];
-        Peak::within(&function, bracket.map(|index| (node(index), values[index])))
+        // Going to the very top finds a needle that shares its centre with a hill, as in models of outliers.
+Peak::within(&function, bracket.map(|index| (node(index), values[index])), 1e-14)
             .keep_among(&mut peaks, MAX_LANDMARKS);
     }
     if let Some(hint) = hint {
@@ -60,22 +61,23 @@ impl Peak {
         for _ in 0..MAX_TURNS {
             let [behind, here, ahead] = bracket;
             if ahead.1 <= here.1 {
-                return Self::within(function, bracket);
+                return Self::within(function, bracket, 0.25 * DROP);
             }
             bracket = [here, ahead, point(ahead.0 + 2.0 * (ahead.0 - behind.0))];
         }
         Self { at: bracket[2].0, height: f64::INFINITY, width: step }
     }
 
-    /// Narrows three points `(x, function(x))`, of which the middle one is highest, by golden section.
-    fn within(function: &dyn Fn(f64) -> f64, [mut near, mut best, mut far]: [(f64, f64); 3]) -> Self {
+    /// Narrows three points `(x, function(x))`, of which the middle one is highest, by golden section,
+    /// until their heights differ by no more than `level`.
+    fn within(function: &dyn Fn(f64) -> f64, [mut near, mut best, mut far]: [(f64, f64); 3], level: f64) -> Self {
         const GOLDEN_SHARE: f64 = 0.381_966;
         for _ in 0..MAX_TURNS {
             if (near.0 - best.0).abs() > (far.0 - best.0).abs() {
                 (near, far) = (far, near);
             }
             let x = best.0 + GOLDEN_SHARE * (far.0 - best.0);
-            if near.1.min(far.1) >= best.1 - 0.25 * DROP || x == best.0 {
+            if near.1.min(far.1) >= best.1 - level || x == best.0 {
                 break;
             }
             let tried = (x, function(x));

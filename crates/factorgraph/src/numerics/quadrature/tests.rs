@@ -85,6 +85,42 @@ fn steps_and_boxes() {
 }
 
 #[test]
+fn random_staircases() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..300 {
+        let (mean, deviation) = (10.0 * random.f64() - 5.0, 10f64.powf(4.0 * random.f64() - 2.0));
+        let mut cuts = vec![-INF, mean + deviation * (8.0 * random.f64() - 6.0)];
+        for step in 1..random.usize(1..5) {
+            cuts.push(cuts[step] + deviation * (0.4 + 2.0 * random.f64()));
+        }
+        cuts.push(INF);
+        let rise = [0.1, 3.0, 40.0][random.usize(..3)];
+        let levels: Vec<f64> = cuts[1..].iter().map(|_| rise * random.f64()).collect();
+        let steps = cuts.windows(2).zip(&levels).map(|(ends, level)| {
+            let part = truncated(mean, deviation * deviation, ends[0], ends[1]);
+            Moments { log_mass: part.log_mass + level, ..part }
+        });
+        let staircase = |x: f64| levels[cuts[1..].partition_point(|&cut| cut < x)];
+        check(mean, deviation * deviation, staircase, mixture(&steps.collect::<Vec<_>>()), 1e-9);
+    }
+}
+
+#[test]
+fn random_pairs_of_a_narrow_and_a_broad_peak() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..300 {
+        // The classic outlier model: one centre, two widths.
+        let centre = (random.f64() - 0.5) * [4.0, 30.0][random.usize(..2)];
+        let [narrow, broad] = [-6.0, 1.0].map(|lowest| 10f64.powf(lowest + 5.0 * random.f64()));
+        let both = |x| {
+            let (a, b) = (log_normal(x, centre, narrow), log_normal(x, centre, broad));
+            a.max(b) + (-(a - b).abs()).exp().ln_1p()
+        };
+        check(0.0, 1.0, both, mixture(&[product(centre, narrow), product(centre, broad)]), 1e-9);
+    }
+}
+
+#[test]
 fn kinks() {
     for (centre, rate) in [(0.0, 1.0), (0.7, 0.1), (-2.2, 50.0), (4.0, 1.0), (20.0, 3.0), (20.0, 300.0)] {
         let side = |slope: f64, lower, upper| {

@@ -88,7 +88,12 @@ pub(super) fn integrate(function: &dyn Fn(f64) -> f64, peaks: &[Peak], covered: 
 }
 
 /// The edges of the first panels, in order; `None` if the function does not die away.
-fn edges(function: &dyn Fn(f64) -> f64, peaks: &[Peak], covered: &[f64], unit: f64) -> Option<SmallVec<[f64; MAX_PANELS]>> {
+fn edges(
+    function: &dyn Fn(f64) -> f64,
+    peaks: &[Peak],
+    covered: &[f64],
+    unit: f64,
+) -> Option<SmallVec<[f64; MAX_PANELS]>> {
     let top = peaks[0];
     // Whether a stretch of the given length around x can add to the second moment.
     let counts = |x: f64, height: f64, length: f64| {

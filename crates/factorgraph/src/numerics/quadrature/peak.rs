@@ -33,7 +33,7 @@ pub(crate) fn survey(log_density: &dyn Fn(f64) -> f64, hint: Option<f64>) -> Sma
     for index in local_maxima(&values) {
         let bracket = [index.saturating_sub(1), index, (index + 1).min(2 * PER_SIGN)];
         // Going to the very top finds a needle that shares its centre with a hill, as in models of outliers.
-Peak::within(&function, bracket.map(|index| (node(index), values[index])), 1e-14)
+        Peak::within(&function, bracket.map(|index| (node(index), values[index])), 1e-14)
             .keep_among(&mut peaks, MAX_LANDMARKS);
     }
     if let Some(hint) = hint {
@@ -70,7 +70,11 @@ impl Peak {
 
     /// Narrows three points `(x, function(x))`, of which the middle one is highest, by golden section,
     /// until their heights differ by no more than `level`.
-    fn within(function: &dyn Fn(f64) -> f64, [mut near, mut best, mut far]: [(f64, f64); 3], level: f64) -> Self {
+    fn within(
+        function: &dyn Fn(f64) -> f64,
+        [mut near, mut best, mut far]: [(f64, f64); 3],
+        level: f64,
+    ) -> Self {
         const GOLDEN_SHARE: f64 = 0.381_966;
         for _ in 0..MAX_TURNS {
             if (near.0 - best.0).abs() > (far.0 - best.0).abs() {

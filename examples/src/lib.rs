@@ -1,0 +1,1 @@
+//! Lessons and custom models: `cargo run --example NAME`.

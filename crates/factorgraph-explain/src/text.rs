@@ -1,0 +1,58 @@
+//! The trace as plain text.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::notation::rounded;
+use crate::trace::{Step, Trace};
+
+/// The title, then indented lines: the rule, its inputs, the working and the result.
+impl Display for Step {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.title)?;
+        part(f, "rule", self.rule.lines())?;
+        part(f, "inputs", self.inputs.iter().map(|input| format!("{}: {}", input.symbol, input.value.text)))?;
+        part(f, "numbers", &self.working)?;
+        let Some(message) = &self.message else { return part(f, "", [self.gist]) };
+        part(f, "message", [&message.value.text])?;
+        part(f, "belief", self.beliefs.iter().map(|(_, belief)| &belief.text))
+    }
+}
+
+fn part(
+    f: &mut Formatter<'_>,
+    mut heading: &str,
+    lines: impl IntoIterator<Item = impl Display>,
+) -> fmt::Result {
+    lines.into_iter().try_for_each(|line| write!(f, "\n    {:9}{line}", std::mem::take(&mut heading)))
+}
+
+pub(crate) fn write(trace: &Trace, f: &mut Formatter<'_>) -> fmt::Result {
+    writeln!(f, "{}\n", trace.title)?;
+    let mut sweep = None;
+    for (index, step) in trace.steps.iter().enumerate() {
+        if step.sweep != sweep && step.message.is_some() {
+            match step.sweep {
+                Some(sweep) => writeln!(f, "Sweep {sweep}\n")?,
+                None => writeln!(f, "After the sweeps\n")?,
+            }
+            sweep = step.sweep;
+        }
+        writeln!(f, "{}. {step}\n", index + 1)?;
+    }
+    writeln!(f, "Beliefs")?;
+    for (variable, belief) in trace.variables.iter().zip(trace.beliefs_after(usize::MAX)) {
+        write!(f, "    {}: {}", variable.name, belief.text)?;
+        match variable.exact.as_ref().filter(|exact| exact.text != belief.text) {
+            Some(exact) => writeln!(f, "  (exact: {})", exact.text)?,
+            None => writeln!(f)?,
+        }
+    }
+    write!(f, "\n{}", trace.verdict)
+}
+
+/// How a run stood after a sweep.
+pub(crate) fn progress(sweep: &crate::Sweep) -> String {
+    let step = sweep.step_size.is_finite().then(|| format!("step size {}", rounded(sweep.step_size, 2)));
+    let error = sweep.error.map(|error| format!("true error {}", rounded(error, 2)));
+    step.into_iter().chain(error).collect::<Vec<_>>().join(", ")
+}

@@ -40,4 +40,43 @@ pub enum Error {
     /// A log has run out of 32-bit indices.
     #[error("a log holds at most {} appearances of players", u32::MAX)]
     LogFull,
+    /// A match has a tie, but the model allows none.
+    #[error("the match has a tie, but the draw probability is 0")]
+    DrawImpossible,
+    /// The engine found no trustworthy answer, as when one team beats another although neither has weight.
+    #[error("the match cannot be rated: {reason}")]
+    Inference { reason: String },
+    /// One match of a log cannot be rated. `index` counts from 0.
+    #[error("match {}: {source}", index + 1)]
+    InMatch { index: usize, source: Box<Error> },
+}
+
+impl From<factorgraph::Error> for Error {
+    #[cold]
+    fn from(error: factorgraph::Error) -> Self {
+        Self::Inference { reason: error.to_string() }
+    }
+}
+
+/// A set of values that a number may take.
+#[derive(Clone, Copy)]
+pub(crate) enum Allowed {
+    /// Far inside the range of `f64`, so that squares and sums cannot overflow.
+    Location,
+    Deviation,
+    NotNegative,
+    BelowOne,
+}
+
+impl Allowed {
+    #[inline(always)]
+    pub fn check(self, what: &'static str, value: f64) -> Result<(), Error> {
+        let (range, expected) = match self {
+            Self::Location => (-1e100..=1e100, "a number between -1e100 and 1e100"),
+            Self::Deviation => (1e-100..=1e100, "positive (from 1e-100 to 1e100)"),
+            Self::NotNegative => (0.0..=1e100, "a number from 0 to 1e100"),
+            Self::BelowOne => (0.0..=1.0_f64.next_down(), "at least 0 and below 1"),
+        };
+        if range.contains(&value) { Ok(()) } else { Err(Error::InvalidNumber { what, expected, value }) }
+    }
 }

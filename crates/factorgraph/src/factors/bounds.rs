@@ -33,18 +33,10 @@ impl GreaterThan {
     }
 }
 
-/// The lanes that the truncation formulas cover, and arguments that are safe in all lanes.
-#[inline(always)]
-fn regular<N: Number>(cavity: Gaussian<N>, lower: N, upper: N) -> (N::Mask, N, N, N) {
-    let is_regular = cavity.is_proper() & lower.below(upper);
-    let variance = N::select(is_regular, cavity.variance(), N::one());
-    (is_regular, variance, lower, N::select(is_regular, upper, f64::INFINITY.into()))
-}
-
 #[inline(always)]
 fn message<N: Number>(cavity: Gaussian<N>, lower: N, upper: N, context: &Context<N>) -> Gaussian<N> {
-    let (is_regular, variance, from, to) = regular(cavity, lower, upper);
-    let (mean, variance) = truncation::message(cavity.mean(), variance, from, to);
+    let is_regular = cavity.is_proper() & lower.below(upper);
+    let (mean, variance) = truncation::message(cavity.mean(), cavity.variance(), lower, upper);
     let site = Gaussian::from_mean_variance(mean, variance);
     if is_regular.all() {
         return site;
@@ -63,8 +55,8 @@ fn message<N: Number>(cavity: Gaussian<N>, lower: N, upper: N, context: &Context
 
 #[inline(always)]
 fn log_mass<N: Number>(cavity: Gaussian<N>, lower: N, upper: N, holds_mean: N::Mask) -> N {
-    let (is_regular, variance, from, to) = regular(cavity, lower, upper);
-    let log_mass = truncation::log_mass(cavity.mean(), variance, from, to);
+    let is_regular = cavity.is_proper() & lower.below(upper);
+    let log_mass = truncation::log_mass(cavity.mean(), cavity.variance(), lower, upper);
     if is_regular.all() {
         return log_mass;
     }

@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 
-use crate::numerics::{Mask, Number};
+use crate::numerics::{ExactSum, Mask, Number};
 use crate::{Check, Context, Error, Factor, Gaussian, Notation, Port, PortList, Ports, Real, Value};
 
 /// On `(terms, total)`: `total` is the sum of the terms.
@@ -24,39 +24,6 @@ impl WeightedSum {
     /// One weight for each term.
     pub fn new(weights: impl IntoIterator<Item = impl Into<Value>>) -> Self {
         Self { weights: weights.into_iter().map(Into::into).collect() }
-    }
-}
-
-/// A sum that keeps its rounding errors (Knuth's two-sum). Taking a term out again then loses nothing,
-/// and the order of the terms does not show in the result.
-#[derive(Clone, Copy)]
-struct ExactSum<N> {
-    rounded: N,
-    remainder: N,
-}
-
-impl<N: Number> ExactSum<N> {
-    #[inline(always)]
-    fn zero() -> Self {
-        Self { rounded: N::zero(), remainder: N::zero() }
-    }
-
-    #[inline(always)]
-    fn plus(self, term: N) -> Self {
-        let rounded = self.rounded + term;
-        let taken = rounded - self.rounded;
-        Self { rounded, remainder: self.remainder + ((self.rounded - (rounded - taken)) + (term - taken)) }
-    }
-
-    /// The same sum, with as much as possible in the rounded part.
-    #[inline(always)]
-    fn settled(self) -> Self {
-        Self { rounded: self.rounded, remainder: N::zero() }.plus(self.remainder)
-    }
-
-    #[inline(always)]
-    fn without(self, term: N) -> N {
-        (self.rounded - term) + self.remainder
     }
 }
 

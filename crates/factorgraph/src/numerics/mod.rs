@@ -17,6 +17,7 @@
 
 mod coefficients;
 mod elementary;
+mod exact_sum;
 mod lanes;
 mod narrow;
 pub(crate) mod normal;
@@ -26,6 +27,7 @@ pub mod truncation;
 mod wide;
 mod wide_float;
 
+pub use exact_sum::ExactSum;
 pub use lanes::{LaneMask, Lanes, vectorised};
 pub use normal::{normal_cdf, normal_central_quantile, normal_quantile};
 pub use number::{Mask, Number};

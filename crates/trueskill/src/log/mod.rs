@@ -20,6 +20,7 @@ use smallvec::SmallVec;
 use crate::Error;
 use columns::Columns;
 pub use duels::Duels;
+pub(crate) use record::check_count;
 pub use record::{Match, MatchIds};
 pub use view::{MatchView, TeamView};
 
@@ -76,6 +77,17 @@ impl<K> MatchLog<K> {
     #[inline]
     pub fn get(&self, index: usize) -> Option<MatchView<'_>> {
         (index < self.len()).then(|| MatchView::new(&self.columns, index))
+    }
+
+    /// The match at a position that is known to be in the log.
+    #[inline]
+    pub(crate) fn view(&self, index: usize) -> MatchView<'_> {
+        MatchView::new(&self.columns, index)
+    }
+
+    /// Every appearance of a player, and every team's rank.
+    pub(crate) fn players_and_ranks(&self) -> (&[u32], &[u32]) {
+        (&self.columns.players, &self.columns.ranks)
     }
 
     /// All matches, oldest first.

@@ -188,7 +188,7 @@ impl MatchIds<'_> {
 }
 
 #[inline]
-fn check_count(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+pub(crate) fn check_count(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
     if expected == found { Ok(()) } else { Err(Error::WrongCount { what, expected, found }) }
 }
 

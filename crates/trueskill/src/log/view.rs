@@ -104,7 +104,7 @@ pub struct TeamView<'a> {
 
 impl<'a> TeamView<'a> {
     #[inline]
-    fn appearances(self) -> Range<usize> {
+    pub(crate) fn appearances(self) -> Range<usize> {
         self.columns.players_of_team.items(self.index..self.index + 1)
     }
 

@@ -1,0 +1,170 @@
+//! Rates a log level by level, sixteen matches of one shape at a time.
+
+use std::hash::BuildHasher;
+
+use factorgraph::numerics::{Lanes, Number, vectorised};
+use foldhash::fast::FixedState;
+
+use super::fixtures::{Fixtures, Roster};
+use super::levels::{Levels, WINDOW};
+use crate::matchup::{Finish, Game, Referee};
+use crate::{Error, Rating};
+
+/// With fewer matches than this, single runs are quicker than lanes.
+const FEWEST_FOR_LANES: usize = 3;
+
+pub(super) struct Bulk<F, T> {
+    fixtures: F,
+    time: T,
+    pub roster: Roster,
+    /// The log evidence so far, if it is wanted.
+    pub evidence: Option<f64>,
+    /// For the matches in the lanes, the id of the player in each seat.
+    seated: Vec<u32>,
+    rated: Vec<Rating>,
+}
+
+impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
+    pub fn new(fixtures: F, time: T, roster: Roster, scored: bool) -> Self {
+        Self {
+            fixtures,
+            time,
+            roster,
+            evidence: scored.then_some(0.0),
+            seated: Vec::new(),
+            rated: Vec::new(),
+        }
+    }
+
+    /// Rates the first `matches` matches. `is_uniform` says that they all have one shape.
+    pub fn rate(&mut self, referee: &mut Referee, matches: usize, is_uniform: bool) -> Result<(), Error> {
+        if matches < FEWEST_FOR_LANES {
+            return (0..matches).try_for_each(|index| self.rate_alone(referee, index));
+        }
+        let (mut levels, fixtures) = (Levels::new(self.roster.entries.len()), self.fixtures);
+        for start in (0..matches).step_by(WINDOW) {
+            for level in levels.cut(start..matches.min(start + WINDOW), |index| fixtures.players(index)) {
+                if is_uniform || level.len() < FEWEST_FOR_LANES {
+                    self.rate_alike(referee, level)?;
+                } else {
+                    self.rate_by_shape(referee, level)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn rate_by_shape(&mut self, referee: &mut Referee, level: &[u32]) -> Result<(), Error> {
+        let mut keyed = Vec::with_capacity(level.len());
+        for &index in level {
+            let game = game(self.fixtures, &self.roster, index as usize, (self.time)(index as usize));
+            referee.lineup.arrange(&game, &self.roster.model).map_err(in_match(index as usize))?;
+            keyed.push((FixedState::default().hash_one(referee.lineup.shape(&game, Finish::Ranked)), index));
+        }
+        keyed.sort_unstable();
+        let sorted: Vec<u32> = keyed.iter().map(|&(_, index)| index).collect();
+        let mut rest = &sorted[..];
+        for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
+            self.rate_alike(referee, rest.split_off(..alike.len()).unwrap_or_default())?;
+        }
+        Ok(())
+    }
+
+    /// Rates matches that share no player, and most likely have one shape.
+    fn rate_alike(&mut self, referee: &mut Referee, matches: &[u32]) -> Result<(), Error> {
+        for chunk in matches.chunks(Lanes::LANES) {
+            let taken = if chunk.len() < FEWEST_FOR_LANES {
+                0
+            } else {
+                self.rate_on_lanes(referee, chunk).unwrap_or(0)
+            };
+            if taken.count_ones() as usize == chunk.len() {
+                continue;
+            }
+            for (_, &index) in chunk.iter().enumerate().filter(|(position, _)| taken >> position & 1 == 0) {
+                self.rate_alone(referee, index as usize)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Rates the matches that can share the lanes, and returns a bit for each that did. An error rates
+    /// none; rating them alone then finds the one at fault.
+    fn rate_on_lanes(
+        &mut self,
+        Referee { lineup, batches, .. }: &mut Referee,
+        chunk: &[u32],
+    ) -> Result<u32, Error> {
+        let model = &{ self.roster.model };
+        let solver = {
+            let first = game(self.fixtures, &self.roster, chunk[0] as usize, (self.time)(chunk[0] as usize));
+            lineup.arrange(&first, model)?;
+            batches.get(&first, lineup, Finish::Ranked)?
+        };
+        let seats = F::SEATS.unwrap_or(solver.graph.skills.len());
+        self.seated.resize(Lanes::LANES * seats, 0);
+        let (mut taken, mut used, mut times) = (0, 0, [0.0; Lanes::LANES]);
+        for (position, index) in chunk.iter().map(|&index| index as usize).enumerate() {
+            let (time, players) = ((self.time)(index), self.fixtures.players(index));
+            let game = game(self.fixtures, &self.roster, index, time);
+            lineup.arrange(&game, model)?;
+            if lineup.equals.is_empty()
+                && (F::SEATS.is_some() || lineup.has_shape(&game, Finish::Ranked, &solver.shape))
+            {
+                let seated = &mut self.seated[used * seats..];
+                solver.seat(used, &game, lineup, |seat, player| seated[seat] = players[player]);
+                (times[used], taken, used) = (time, taken | 1 << position, used + 1);
+            }
+        }
+        if used < FEWEST_FOR_LANES {
+            return Ok(0);
+        }
+        vectorised(
+            #[inline(always)]
+            || {
+                solver.load(used, model)?;
+                solver.solve()
+            },
+        )?;
+        if let Some(total) = &mut self.evidence {
+            *total += solver.run.log_evidence()?.0[..used].iter().sum::<f64>();
+        }
+        for (lane, &time) in times.iter().enumerate().take(used) {
+            for (seat, &id) in self.seated[lane * seats..][..seats].iter().enumerate() {
+                self.roster.record(id, time, solver.rating(lane, seat));
+            }
+        }
+        Ok(taken)
+    }
+
+    fn rate_alone(&mut self, referee: &mut Referee, index: usize) -> Result<(), Error> {
+        let (time, players, model) = ((self.time)(index), self.fixtures.players(index), &self.roster.model);
+        self.rated.resize(players.len(), model.newcomer());
+        let (game, rated) = (game(self.fixtures, &self.roster, index, time), &mut self.rated[..]);
+        let evidence =
+            referee.rate(model, &game, self.evidence.is_some(), |player, rating| rated[player] = rating);
+        drop(game);
+        let evidence = evidence.map_err(in_match(index))?;
+        self.evidence = self.evidence.map(|total| total + evidence);
+        players.iter().zip(&self.rated).for_each(|(&id, &rating)| self.roster.record(id, time, rating));
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn game<'a: 'b, 'b>(
+    fixtures: impl Fixtures<'a> + 'b,
+    roster: &'b Roster,
+    index: usize,
+    time: f64,
+) -> impl Game + 'b {
+    fixtures.game(
+        index,
+        #[inline(always)]
+        move |id| roster.prior(id, time),
+    )
+}
+
+fn in_match(index: usize) -> impl Fn(Error) -> Error {
+    move |source| Error::InMatch { index, source: Box::new(source) }
+}

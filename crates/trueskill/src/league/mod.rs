@@ -1,0 +1,157 @@
+//! Ratings kept by the user's own keys.
+
+mod bulk;
+mod fixtures;
+mod levels;
+#[cfg(feature = "serde")]
+mod stored;
+
+use std::borrow::Borrow;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use crate::matchup::Referee;
+use crate::{Error, Match, MatchLog, Rating, TrueSkill};
+use bulk::Bulk;
+use fixtures::{AllDuels, Fixtures, Roster};
+
+/// What a league knows about one player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Player {
+    /// The rating after the last match.
+    pub rating: Rating,
+    /// The number of matches rated.
+    pub matches: u64,
+    /// The time of the last match, in days.
+    pub last_played: Option<f64>,
+}
+
+/// Everyone's ratings, by a key of your choice. A player who has not been seen starts as a newcomer.
+///
+/// A match without a time is at the time of its number among all that the league has rated. After an
+/// error the league is unchanged.
+#[derive(Clone, Debug)]
+pub struct League<K> {
+    model: TrueSkill,
+    players: IndexMap<K, Player, RandomState>,
+    matches: u64,
+}
+
+impl<K> League<K> {
+    /// An empty league.
+    pub fn new(model: TrueSkill) -> Self {
+        Self { model, players: IndexMap::default(), matches: 0 }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &TrueSkill {
+        &self.model
+    }
+
+    /// The number of matches rated.
+    pub fn matches(&self) -> u64 {
+        self.matches
+    }
+
+    /// All players, in the order they joined.
+    pub fn players(&self) -> impl ExactSizeIterator<Item = (&K, &Player)> {
+        self.players.iter()
+    }
+
+    /// All players, by [conservative](Rating::conservative) rating from the highest.
+    pub fn leaderboard(&self) -> Vec<(&K, &Player)> {
+        let mut players: Vec<_> = self.players().collect();
+        players.sort_by(|a, b| b.1.rating.conservative().total_cmp(&a.1.rating.conservative()));
+        players
+    }
+
+    fn newcomer(&self) -> Player {
+        Player { rating: self.model.newcomer(), matches: 0, last_played: None }
+    }
+}
+
+impl<K: Hash + Eq> League<K> {
+    /// One player, if known.
+    pub fn player<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&Player>
+    where
+        K: Borrow<Q>,
+    {
+        self.players.get(key)
+    }
+
+    /// A player's rating: a newcomer's if the player is not known.
+    pub fn rating<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Rating
+    where
+        K: Borrow<Q>,
+    {
+        self.player(key).map_or(self.model.newcomer(), |player| player.rating)
+    }
+
+    /// Sets a player's rating, adding the player if new.
+    pub fn set_rating(&mut self, key: K, rating: Rating) -> Result<(), Error> {
+        rating.check()?;
+        let newcomer = self.newcomer();
+        self.players.entry(key).or_insert(newcomer).rating = rating;
+        Ok(())
+    }
+}
+
+impl<K: Hash + Eq + Clone + Debug> League<K> {
+    /// Rates one match.
+    pub fn rate(&mut self, game: Match<K>) -> Result<(), Error> {
+        self.rate_log(&MatchLog::from_matches([game])?).map_err(|error| match error {
+            Error::InMatch { source, .. } => *source,
+            error => error,
+        })
+    }
+
+    /// Rates all matches of a log, many at a time, with the same bits as rating them one by one.
+    pub fn rate_log(&mut self, log: &MatchLog<K>) -> Result<(), Error> {
+        self.learn(log, false).map(|_| ())
+    }
+
+    /// [`rate_log`](Self::rate_log), which also returns the log evidence: the sum of the log probabilities
+    /// that the model gave each result beforehand.
+    pub fn rate_log_with_evidence(&mut self, log: &MatchLog<K>) -> Result<f64, Error> {
+        self.learn(log, true)
+    }
+
+    fn learn(&mut self, log: &MatchLog<K>, scored: bool) -> Result<f64, Error> {
+        match AllDuels::of(log) {
+            Some(duels) => self.learn_from(duels, log, scored),
+            None => self.learn_from(log, log, scored),
+        }
+    }
+
+    fn learn_from<'a>(
+        &mut self,
+        fixtures: impl Fixtures<'a>,
+        log: &MatchLog<K>,
+        scored: bool,
+    ) -> Result<f64, Error> {
+        let known: Vec<_> = log.keys().map(|key| self.players.get_index_of(key)).collect();
+        let entries =
+            known.iter().map(|index| index.map_or(self.newcomer(), |index| self.players[index]).into());
+        let earlier = if log.has_times() { 0.0 } else { self.matches as f64 };
+        let time = |index| earlier + log.view(index).time();
+        let mut bulk =
+            Bulk::new(fixtures, time, Roster { model: self.model, entries: entries.collect() }, scored);
+        let is_uniform = log.uniform_shape().is_some() && !log.has_weights();
+        Referee::with(|referee| bulk.rate(referee, log.len(), is_uniform))?;
+
+        self.players.reserve(known.iter().filter(|index| index.is_none()).count());
+        for ((key, index), entry) in log.keys().zip(known).zip(bulk.roster.entries) {
+            match index {
+                Some(index) => self.players[index] = entry.into(),
+                None => _ = self.players.insert(key.clone(), entry.into()),
+            }
+        }
+        self.matches += log.len() as u64;
+        Ok(bulk.evidence.unwrap_or(0.0))
+    }
+}

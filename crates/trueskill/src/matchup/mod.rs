@@ -1,0 +1,150 @@
+//! Rating one match on the engine.
+
+mod cache;
+mod graph;
+mod lineup;
+mod solver;
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use factorgraph::Gaussian;
+use factorgraph::numerics::Lanes;
+
+use cache::Solvers;
+pub(crate) use graph::Finish;
+pub(crate) use lineup::{Game, Lineup};
+use solver::Solver;
+
+use crate::{Error, Rating, TrueSkill};
+
+/// A thread's compiled graphs and working memory.
+#[derive(Default)]
+pub(crate) struct Referee {
+    pub lineup: Lineup,
+    pub singles: Solvers<f64>,
+    pub batches: Solvers<Lanes>,
+}
+
+impl Referee {
+    /// Lends this thread's referee, or a new one if that is busy or the thread is ending.
+    #[inline(always)]
+    pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
+        thread_local! {
+            static REFEREE: RefCell<Option<Box<Referee>>> = const { RefCell::new(None) };
+        }
+        let mut referee = REFEREE.try_with(RefCell::take).ok().flatten().unwrap_or_default();
+        let result = work(&mut referee);
+        // A thread that is ending has no more use for it.
+        let _ = REFEREE.try_with(|kept| kept.replace(Some(referee)));
+        result
+    }
+
+    /// The solved graph of a game.
+    #[inline(always)]
+    pub fn solve(
+        &mut self,
+        model: &TrueSkill,
+        game: &impl Game,
+        finish: Finish,
+    ) -> Result<&mut Solver<f64>, Error> {
+        self.lineup.arrange(game, model)?;
+        let solver = self.singles.get(game, &self.lineup, finish)?;
+        solver.seat(0, game, &self.lineup, |_, _| ());
+        solver.load(1, model)?;
+        solver.solve()?;
+        Ok(solver)
+    }
+
+    /// Rates a game, and gives each player's number and new rating to `store`: the last call for a player
+    /// counts. Returns the log evidence if that is `scored`, and otherwise 0.
+    #[inline(always)]
+    pub fn rate(
+        &mut self,
+        model: &TrueSkill,
+        game: &impl Game,
+        scored: bool,
+        mut store: impl FnMut(usize, Rating),
+    ) -> Result<f64, Error> {
+        self.solve(model, game, Finish::Ranked)?;
+        let solver = self.singles.latest();
+        let evidence = if scored { solver.run.log_evidence()? } else { 0.0 };
+        let mut seat = 0;
+        for place in 0..game.team_count() {
+            for player in game.members(self.lineup.team(game, place)) {
+                store(player, solver.rating(0, seat));
+                seat += 1;
+            }
+        }
+        if !self.lineup.equals.is_empty() {
+            self.share_among_equals(model, game, &mut store)?;
+        }
+        Ok(evidence)
+    }
+
+    /// The chain of differences treats tied teams unequally, by their place in it. Teams that cannot be
+    /// told apart therefore share the mean of their updates, which is then passed up to their players.
+    #[cold]
+    fn share_among_equals(
+        &mut self,
+        model: &TrueSkill,
+        game: &impl Game,
+        store: &mut impl FnMut(usize, Rating),
+    ) -> Result<(), Error> {
+        let Solver { graph, run, .. } = self.singles.latest();
+        let mut updates = Vec::new();
+        for places in &self.lineup.equals {
+            let mut total = Gaussian::point(0.0);
+            for team in &graph.teams[places.clone()] {
+                total = total.plus(run.marginal(team.variable)?);
+            }
+            let (count, first) = (places.len() as f64, graph.teams[places.start]);
+            let shared = Gaussian::from_mean_variance(total.mean() / count, total.variance() / count);
+            let update = shared / run.message(first.source, first.variable)?;
+            updates.extend(places.clone().map(|place| (game.members(self.lineup.team(game, place)), update)));
+        }
+        for (members, update) in updates {
+            let team = OneTeam { game, members: members.clone() };
+            self.lineup.arrange(&team, model)?;
+            let solver = self.singles.get(&team, &self.lineup, Finish::Open)?;
+            solver.seat(0, &team, &self.lineup, |_, _| ());
+            solver.load(1, model)?;
+            solver.run.write_input(solver.graph.teams[0].variable, update)?;
+            solver.solve()?;
+            members.enumerate().for_each(|(seat, player)| store(player, solver.rating(0, seat)));
+        }
+        Ok(())
+    }
+}
+
+/// One team of a game, by itself.
+struct OneTeam<'a, G> {
+    game: &'a G,
+    members: Range<usize>,
+}
+
+impl<G: Game> Game for OneTeam<'_, G> {
+    fn team_count(&self) -> usize {
+        1
+    }
+
+    fn rank(&self, _: usize) -> u32 {
+        1
+    }
+
+    fn members(&self, _: usize) -> Range<usize> {
+        self.members.clone()
+    }
+
+    fn is_weighted(&self) -> bool {
+        self.game.is_weighted()
+    }
+
+    fn weight(&self, player: usize) -> f64 {
+        self.game.weight(player)
+    }
+
+    fn prior(&self, player: usize) -> Gaussian {
+        self.game.prior(player)
+    }
+}

@@ -1,0 +1,57 @@
+//! A player's rating, and the outcome of a match between two sides.
+
+use std::fmt;
+
+use crate::Error;
+use crate::error::Allowed;
+
+/// A Gaussian belief about a player's skill.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Rating {
+    /// The mean.
+    pub mu: f64,
+    /// The standard deviation. It must be positive.
+    pub sigma: f64,
+}
+
+impl Rating {
+    /// `mu - 3 sigma`: a skill that the player almost surely has, and the usual order of a leaderboard.
+    pub fn conservative(self) -> f64 {
+        self.mu - 3.0 * self.sigma
+    }
+
+    #[inline(always)]
+    pub(crate) fn check(self) -> Result<(), Error> {
+        Allowed::Location.check("mu", self.mu)?;
+        Allowed::Deviation.check("sigma", self.sigma)
+    }
+}
+
+impl fmt::Display for Rating {
+    /// Writes `mu ± sigma`, to the formatter's precision or three decimals.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = f.precision().unwrap_or(3);
+        write!(f, "{:.digits$} ± {:.digits$}", self.mu, self.sigma)
+    }
+}
+
+/// How a match between two sides ended for the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Outcome {
+    /// The first side won.
+    Win,
+    /// Neither won.
+    Draw,
+    /// The second side won.
+    Loss,
+}
+
+impl Outcome {
+    /// The ranks of the two sides.
+    #[inline]
+    pub fn ranks(self) -> [u32; 2] {
+        [1 + u32::from(self == Self::Loss), 1 + u32::from(self == Self::Win)]
+    }
+}

@@ -1,0 +1,297 @@
+//! Single matches between ratings that the caller keeps.
+
+use std::ops::{Index, Range};
+
+use factorgraph::Gaussian;
+use factorgraph::numerics::truncation;
+use smallvec::{SmallVec, smallvec};
+
+use crate::error::Allowed;
+use crate::log::check_count;
+use crate::matchup::{Finish, Game, Referee};
+use crate::{Error, Outcome, Rating, TrueSkill};
+
+/// A member of a team: a [`Rating`], or `(rating, weight)` for partial play.
+///
+/// A team performs the weighted sum of its players, so a weight of 0.5 suits someone who played half the
+/// match, and with 0 the result says nothing about them.
+pub trait Participant: Copy {
+    /// The rating before the match.
+    fn rating(self) -> Rating;
+
+    /// The share of the match played.
+    #[inline(always)]
+    fn weight(self) -> f64 {
+        1.0
+    }
+}
+
+impl Participant for Rating {
+    #[inline(always)]
+    fn rating(self) -> Rating {
+        self
+    }
+}
+
+impl Participant for (Rating, f64) {
+    #[inline(always)]
+    fn rating(self) -> Rating {
+        self.0
+    }
+
+    #[inline(always)]
+    fn weight(self) -> f64 {
+        self.1
+    }
+}
+
+/// The ratings after a match, as the teams were listed: `rated[team][player]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rated {
+    ratings: SmallVec<[Rating; 10]>,
+    /// Where each team starts, and where the last ends.
+    bounds: SmallVec<[u32; 10]>,
+}
+
+impl Rated {
+    /// Each team's ratings.
+    pub fn teams(&self) -> impl ExactSizeIterator<Item = &[Rating]> {
+        (0..self.bounds.len() - 1).map(|team| &self[team])
+    }
+
+    /// All ratings, team after team.
+    pub fn ratings(&self) -> &[Rating] {
+        &self.ratings
+    }
+}
+
+impl Index<usize> for Rated {
+    type Output = [Rating];
+
+    fn index(&self, team: usize) -> &[Rating] {
+        &self.ratings[self.bounds[team] as usize..self.bounds[team + 1] as usize]
+    }
+}
+
+/// The chances of each outcome for the first of two sides. They sum to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Chances {
+    /// The first side wins.
+    pub win: f64,
+    /// Neither wins.
+    pub draw: f64,
+    /// The second side wins.
+    pub loss: f64,
+}
+
+impl TrueSkill {
+    /// Both ratings after a match between two players. The outcome is the first player's.
+    pub fn rate_1v1(
+        &self,
+        first: Rating,
+        second: Rating,
+        outcome: Outcome,
+    ) -> Result<(Rating, Rating), Error> {
+        first.check()?;
+        second.check()?;
+        let duel = Duel { priors: [self.prior(first, 0.0), self.prior(second, 0.0)], ranks: outcome.ranks() };
+        let mut rated = [first, second];
+        Referee::with(|referee| referee.rate(self, &duel, false, |player, rating| rated[player] = rating))?;
+        Ok(rated.into())
+    }
+
+    /// The ratings after a match between any teams. The lowest rank is best, and equal ranks are a tie.
+    ///
+    /// ```
+    /// let model = trueskill::TrueSkill::default();
+    /// let new = model.newcomer();
+    /// let rated = model.rate(&[vec![new], vec![new, new], vec![new]], &[1, 2, 2])?;
+    /// assert_eq!(rated[0][0].to_string(), "32.755 ± 6.614");
+    ///
+    /// // The second player on the winning team left at half time.
+    /// let rated = model.rate(&[[(new, 1.0), (new, 0.5)], [(new, 1.0), (new, 1.0)]], &[1, 2])?;
+    /// assert!(rated[0][0].mu > rated[0][1].mu);
+    /// # Ok::<(), trueskill::Error>(())
+    /// ```
+    pub fn rate<P: Participant>(&self, teams: &[impl AsRef<[P]>], ranks: &[u32]) -> Result<Rated, Error> {
+        let mut game = Listed::new(ranks);
+        game.enter(teams, self.drift(0.0))?;
+        game.rate(self)
+    }
+
+    /// The log of the probability that the model gave this result before the match. For more than two
+    /// teams it is the estimate of expectation propagation.
+    pub fn log_evidence<P: Participant>(
+        &self,
+        teams: &[impl AsRef<[P]>],
+        ranks: &[u32],
+    ) -> Result<f64, Error> {
+        let mut game = Listed::new(ranks);
+        game.enter(teams, self.drift(0.0))?;
+        Referee::with(|referee| referee.rate(self, &game, true, |_, _| ()))
+    }
+
+    /// How even a match would be, from 0 to 1: the density of an exact tie among all teams, relative to
+    /// that for teams known to be equal. Drift plays no part.
+    pub fn quality<P: Participant>(&self, teams: &[impl AsRef<[P]>]) -> Result<f64, Error> {
+        let ranks: SmallVec<[u32; 8]> = (0..teams.len() as u32).collect();
+        let mut game = Listed::new(&ranks);
+        game.enter(teams, 0.0)?;
+        Referee::with(|referee| {
+            let actual = referee.solve(self, &game, Finish::Level)?.run.log_evidence()?;
+            game.priors.fill(Gaussian::point(0.0));
+            let ideal = referee.solve(self, &game, Finish::Level)?.run.log_evidence()?;
+            Ok((actual - ideal).exp().min(1.0))
+        })
+    }
+
+    /// The chances that the first team wins, draws or loses its next match against the second.
+    pub fn chances<P: Participant>(&self, first: &[P], second: &[P]) -> Result<Chances, Error> {
+        let mut game = Listed::new(&[1, 2]);
+        game.enter(&[first, second], self.drift(0.0))?;
+        let lead = Referee::with(|referee| {
+            let solver = referee.solve(self, &game, Finish::Open)?;
+            let lead = solver.graph.differences[0];
+            Ok::<_, Error>(solver.run.message(lead.source, lead.variable)?)
+        })?;
+        Ok(Chances::of_lead(lead, self.draw_margin(first.len() + second.len())))
+    }
+}
+
+impl Chances {
+    /// From the distribution of the first side's lead in performance.
+    pub(crate) fn of_lead(lead: Gaussian, margin: f64) -> Self {
+        if lead.is_point() {
+            // Nobody on either side has any weight.
+            return Self { win: 0.0, draw: 1.0, loss: 0.0 };
+        }
+        let mass =
+            |lower: f64, upper: f64| truncation::log_mass(lead.mean(), lead.variance(), lower, upper).exp();
+        let draw = if margin > 0.0 { mass(-margin, margin) } else { 0.0 };
+        Self { win: mass(margin, f64::INFINITY), draw, loss: mass(f64::NEG_INFINITY, -margin) }
+    }
+}
+
+/// Two players. Its fixed sizes let the compiler unroll every loop over them.
+pub(crate) struct Duel {
+    pub priors: [Gaussian; 2],
+    pub ranks: [u32; 2],
+}
+
+impl Game for Duel {
+    #[inline(always)]
+    fn team_count(&self) -> usize {
+        2
+    }
+
+    #[inline(always)]
+    fn rank(&self, team: usize) -> u32 {
+        self.ranks[team]
+    }
+
+    #[inline(always)]
+    fn members(&self, team: usize) -> Range<usize> {
+        team..team + 1
+    }
+
+    #[inline(always)]
+    fn is_weighted(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn weight(&self, _: usize) -> f64 {
+        1.0
+    }
+
+    #[inline(always)]
+    fn prior(&self, player: usize) -> Gaussian {
+        self.priors[player]
+    }
+}
+
+/// Any teams, checked and laid end to end.
+struct Listed<'a> {
+    ranks: &'a [u32],
+    bounds: SmallVec<[u32; 10]>,
+    priors: SmallVec<[Gaussian; 10]>,
+    /// Empty if every weight is 1.
+    weights: Vec<f64>,
+}
+
+impl<'a> Listed<'a> {
+    #[inline(always)]
+    fn new(ranks: &'a [u32]) -> Self {
+        Self { ranks, bounds: SmallVec::new(), priors: SmallVec::new(), weights: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn enter<P: Participant>(&mut self, teams: &[impl AsRef<[P]>], drift: f64) -> Result<(), Error> {
+        if teams.len() < 2 {
+            return Err(Error::TooFewTeams { teams: teams.len() });
+        }
+        check_count("ranks", teams.len(), self.ranks.len())?;
+        self.bounds.push(0);
+        for (index, team) in teams.iter().map(AsRef::as_ref).enumerate() {
+            if team.is_empty() {
+                return Err(Error::EmptyTeam { team: index + 1 });
+            }
+            for player in team {
+                player.rating().check()?;
+                Allowed::NotNegative.check("a weight", player.weight())?;
+            }
+            let prior =
+                |rating: Rating| Gaussian::from_mean_deviation(rating.mu, rating.sigma).widened(drift);
+            self.priors.extend(team.iter().map(|player| prior(player.rating())));
+            self.bounds.push(self.priors.len() as u32);
+        }
+        let weights = || teams.iter().flat_map(AsRef::as_ref).map(|player| player.weight());
+        if weights().any(|weight| weight != 1.0) {
+            self.weights.extend(weights());
+        }
+        Ok(())
+    }
+
+    fn rate(&self, model: &TrueSkill) -> Result<Rated, Error> {
+        let mut rated = Rated {
+            ratings: smallvec![model.newcomer(); self.priors.len()],
+            bounds: SmallVec::from_slice(&self.bounds),
+        };
+        let ratings = &mut rated.ratings[..];
+        Referee::with(|referee| referee.rate(model, self, false, |player, rating| ratings[player] = rating))?;
+        Ok(rated)
+    }
+}
+
+impl Game for Listed<'_> {
+    #[inline(always)]
+    fn team_count(&self) -> usize {
+        self.ranks.len()
+    }
+
+    #[inline(always)]
+    fn rank(&self, team: usize) -> u32 {
+        self.ranks[team]
+    }
+
+    #[inline(always)]
+    fn members(&self, team: usize) -> Range<usize> {
+        self.bounds[team] as usize..self.bounds[team + 1] as usize
+    }
+
+    #[inline(always)]
+    fn is_weighted(&self) -> bool {
+        !self.weights.is_empty()
+    }
+
+    #[inline(always)]
+    fn weight(&self, player: usize) -> f64 {
+        self.weights.get(player).copied().unwrap_or(1.0)
+    }
+
+    #[inline(always)]
+    fn prior(&self, player: usize) -> Gaussian {
+        self.priors[player]
+    }
+}

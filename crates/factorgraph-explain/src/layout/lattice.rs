@@ -132,7 +132,7 @@ impl Plan<'_> {
         }
         let label = self.widest(sites.to_vec());
         let pitch = if has_readings {
-            [(label + 132.0).max(160.0), 160.0]
+            [(label + 136.0).max(160.0), 160.0]
         } else {
             [(label + 64.0).max(108.0), 108.0]
         };

@@ -122,7 +122,7 @@ impl Layout {
             Side::Above => Some([x - width / 2.0, y - reach - height]),
             Side::Below => Some([x - width / 2.0, y + reach]),
             Side::Corner([across, down]) => {
-                let offset = |sign: f64, size: f64| sign * (0.65 * reach + size / 2.0) - size / 2.0;
+                let offset = |sign: f64, size: f64| sign * (0.78 * reach + size / 2.0) - size / 2.0;
                 Some([x + offset(across, width), y + offset(down, height)])
             }
             Side::Hidden => None,

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use super::vector_prior::check_dimension;
-use crate::families::vector::rows::{self, Leftover};
-use crate::families::vector::{store, with_space};
+use crate::families::vector::fold::{self, Leftover, LogMass, Reading};
+use crate::families::vector::{rows, store, with_space};
 use crate::numerics::{Mask, Number};
 use crate::{Check, Context, Error, Factor, Gaussian, Ports, Real, Vector};
 
@@ -26,13 +26,17 @@ impl InnerProduct {
         Self { weights: weights.into_iter().collect() }
     }
 
-    fn fold_in(&self, sum: Gaussian, rows: &mut [f64], reading: &mut [f64]) -> Leftover {
+    fn fold_in(&self, sum: Gaussian, rows: &mut [f64], spare: &mut [f64]) -> Leftover {
         if sum.is_flat() {
-            return Leftover::Divisor(1.0);
+            return Leftover::Nothing;
         }
-        reading[..self.weights.len()].copy_from_slice(&self.weights);
-        reading[self.weights.len()] = sum.mean();
-        rows::fold_in(rows, reading, sum.variance(), &mut 1.0)
+        let weights = (self.weights[0], &self.weights[1..]);
+        fold::fold_in(
+            rows,
+            Reading { weights, target: sum.mean(), variance: sum.variance() },
+            &mut 1.0,
+            spare,
+        )
     }
 }
 
@@ -45,11 +49,11 @@ impl Factor for InnerProduct {
             sum.send(x.cavity().project(&self.weights));
         }
         if x.is_wanted() {
-            with_space([x.width() - 1, self.weights.len() + 1], |[message, reading]| {
+            with_space([x.width() - 1, self.weights.len()], |[message, spare]| {
                 for lane in 0..N::LANES {
                     rows::set_flat(message, self.weights.len());
-                    let leftover = self.fold_in(sum.cavity().lane(lane), message, reading);
-                    context.doubt(Mask::splat(leftover.is_contradiction()));
+                    let leftover = self.fold_in(sum.cavity().lane(lane), message, spare);
+                    context.doubt(Mask::splat(matches!(leftover, Leftover::Contradiction)));
                     store(message, 1.0, lane, x.outbox());
                 }
             });
@@ -57,10 +61,12 @@ impl Factor for InnerProduct {
     }
 
     fn log_evidence<N: Number>(&self, (x, sum): Ports<'_, Self, N>, _: &Context<'_, N>) -> N {
-        with_space([x.width() - 1, self.weights.len() + 1], |[product, reading]| {
+        with_space([x.width() - 1, self.weights.len()], |[product, spare]| {
             N::from_fn(|lane| {
                 x.cavity().load(lane, product);
-                self.fold_in(sum.cavity().lane(lane), product, reading).ln()
+                let mut mass = LogMass::new();
+                mass.add(self.fold_in(sum.cavity().lane(lane), product, spare));
+                mass.total()
             })
         })
     }

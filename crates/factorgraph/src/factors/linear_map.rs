@@ -10,7 +10,8 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2};
 
 use super::vector_prior::check_dimension;
-use crate::families::vector::rows::{self, Leftover, packed_len, spans};
+use crate::families::vector::fold::{self, Leftover, LogMass, Reading};
+use crate::families::vector::rows::{self, packed_len, spans};
 use crate::families::vector::{store, with_space};
 use crate::numerics::Number;
 use crate::{Check, Context, Error, Factor, Port, Ports, Vector, VectorGaussian, VectorMessage};
@@ -46,11 +47,12 @@ struct Parts {
 
 #[derive(Debug)]
 struct Readings {
-    /// One `[coefficients.., target]` after another, with the components of x first.
+    /// The weights of one reading after another, with the components of x first.
     forward: Vec<f64>,
     /// The same with those of y first.
     backward: Vec<f64>,
-    variances: Vec<f64>,
+    /// Each reading's target and variance.
+    noise: Vec<(f64, f64)>,
 }
 
 impl LinearMap {
@@ -89,22 +91,18 @@ impl LinearMap {
         readings: &[f64],
         target: Port<'_, Vector, N>,
     ) -> bool {
-        let (sources, len) = (source.dimension(), target.width() - 1);
-        let dimension = self.0.matrix.nrows() + self.0.matrix.ncols();
+        let (dimension, len) = (self.0.matrix.nrows() + self.0.matrix.ncols(), target.width() - 1);
         let mut impossible = false;
-        with_space(
-            [packed_len(sources), packed_len(dimension), dimension + 1],
-            |[cavity, joint, reading]| {
-                for lane in 0..N::LANES {
-                    source.load(lane, cavity);
-                    rows::set_flat(stack(cavity, sources, joint, dimension), dimension - sources);
-                    self.fold_in(readings, joint, reading, |leftover| {
-                        impossible |= leftover.is_contradiction()
-                    });
-                    store(&joint[joint.len() - len..], 1.0, lane, target.outbox());
-                }
-            },
-        );
+        with_space([packed_len(dimension), dimension], |[joint, spare]| {
+            for lane in 0..N::LANES {
+                rows::set_flat(joint, dimension);
+                source.load_into_larger(lane, joint, dimension);
+                self.fold_in(readings, joint, spare, |leftover| {
+                    impossible |= matches!(leftover, Leftover::Contradiction);
+                });
+                store(&joint[joint.len() - len..], 1.0, lane, target.outbox());
+            }
+        });
         impossible
     }
 
@@ -113,28 +111,16 @@ impl LinearMap {
         &self,
         readings: &[f64],
         joint: &mut [f64],
-        reading: &mut [f64],
+        spare: &mut [f64],
         mut report: impl FnMut(Leftover),
     ) {
         // Last first: the noise is triangular, so these readings are shortest and fill the last rows.
-        for (stored, &variance) in readings.chunks_exact(reading.len()).zip(&self.readings().variances).rev()
-        {
-            reading.copy_from_slice(stored);
-            report(rows::fold_in(joint, reading, variance, &mut 1.0));
+        for (index, &(target, variance)) in self.readings().noise.iter().enumerate().rev() {
+            let weights = &readings[index * spare.len()..][..spare.len()];
+            let reading = Reading { weights: (weights[0], &weights[1..]), target, variance };
+            report(fold::fold_in(joint, reading, &mut 1.0, spare));
         }
     }
-}
-
-/// Writes `cavity` as the first rows of `joint`, and returns the others.
-#[inline(always)]
-fn stack<'a>(cavity: &[f64], sources: usize, joint: &'a mut [f64], dimension: usize) -> &'a mut [f64] {
-    let (head, tail) = joint.split_at_mut(joint.len() - packed_len(dimension - sources));
-    head.fill(0.0);
-    for (from, to) in spans(sources).zip(spans(dimension)) {
-        head[to.start..][..from.len() - 1].copy_from_slice(&cavity[from.start..from.end - 1]);
-        head[to.end - 1] = cavity[from.end - 1];
-    }
-    tail
 }
 
 impl Readings {
@@ -149,7 +135,7 @@ impl Readings {
             ));
         }
         let noise = noise.to_rows()?;
-        let mut readings = Self { forward: Vec::new(), backward: Vec::new(), variances: Vec::new() };
+        let mut readings = Self { forward: Vec::new(), backward: Vec::new(), noise: Vec::new() };
         for (index, span) in spans(outputs).enumerate() {
             let mut on_y = vec![0.0; index];
             on_y.push(1.0);
@@ -160,10 +146,10 @@ impl Readings {
                     .zip(&on_y)
                     .fold(0.0, |sum, (entry, weight)| rows::sum_or_zero(sum, -entry * weight))
             });
-            let (on_x, target) = (on_x.collect::<Vec<_>>(), [noise[span.end - 1]]);
-            readings.forward.extend([&on_x[..], &on_y, &target].concat());
-            readings.backward.extend([&on_y[..], &on_x, &target].concat());
-            readings.variances.push(noise[span.start]);
+            let on_x: Vec<f64> = on_x.collect();
+            readings.forward.extend(on_x.iter().chain(&on_y));
+            readings.backward.extend(on_y.iter().chain(&on_x));
+            readings.noise.push((noise[span.end - 1], noise[span.start]));
         }
         Ok(readings)
     }
@@ -183,13 +169,14 @@ impl Factor for LinearMap {
     fn log_evidence<N: Number>(&self, (x, y): Ports<'_, Self, N>, _: &Context<'_, N>) -> N {
         let (outputs, inputs) = self.0.matrix.dim();
         let dimension = outputs + inputs;
-        with_space([packed_len(outputs), packed_len(dimension), dimension + 1], |[cavity, joint, reading]| {
+        with_space([packed_len(dimension), dimension], |[joint, spare]| {
             N::from_fn(|lane| {
-                y.cavity().load(lane, cavity);
-                x.cavity().load(lane, stack(cavity, outputs, joint, dimension));
-                let mut log_mass = 0.0;
-                self.fold_in(&self.readings().backward, joint, reading, |leftover| log_mass += leftover.ln());
-                log_mass
+                joint.fill(0.0);
+                y.cavity().load_into_larger(lane, joint, dimension);
+                x.cavity().load(lane, &mut joint[packed_len(dimension) - packed_len(inputs)..]);
+                let mut mass = LogMass::new();
+                self.fold_in(&self.readings().backward, joint, spare, |leftover| mass.add(leftover));
+                mass.total()
             })
         })
     }

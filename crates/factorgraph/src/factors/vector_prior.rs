@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
 
-use crate::families::vector::{rows, store, with_space};
+use crate::families::vector::fold::{self, LogMass};
+use crate::families::vector::{store, with_space};
 use crate::numerics::Number;
 use crate::{Check, Context, Error, Factor, Ports, Vector, VectorGaussian};
 
@@ -51,12 +52,12 @@ impl Factor for VectorPrior {
     }
 
     fn log_evidence<N: Number>(&self, x: Ports<'_, Self, N>, _: &Context<'_, N>) -> N {
-        with_space([self.rows().len(), self.dimension + 1], |[product, reading]| {
+        with_space([self.rows().len(), self.dimension], |[product, spare]| {
             N::from_fn(|lane| {
                 x.cavity().load(lane, product);
-                let mut log_mass = 0.0;
-                rows::multiply(product, self.rows(), reading, |leftover| log_mass += leftover.ln());
-                log_mass
+                let mut mass = LogMass::new();
+                fold::multiply(product, self.rows(), spare, |leftover| mass.add(leftover));
+                mass.total()
             })
         })
     }

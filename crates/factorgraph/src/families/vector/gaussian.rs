@@ -41,6 +41,7 @@ impl VectorGaussian {
     }
 
     /// Reads rows of finite variance.
+    #[inline(always)]
     pub(super) fn from_rows(packed: &[f64], dimension: usize) -> Self {
         let (mut mean, mut covariance) = (vec![0.0; dimension], vec![0.0; dimension * dimension]);
         rows::solve(packed, &mut mean);

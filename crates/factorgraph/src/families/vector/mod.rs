@@ -1,14 +1,16 @@
 //! Vector variables, with multivariate Gaussian messages.
 
+pub(crate) mod fold;
 mod gaussian;
 mod natural;
 pub(crate) mod rows;
 
 use std::cell::Cell;
 
+use fold::Leftover;
 pub use gaussian::VectorGaussian;
 use ndarray::{ArrayBase, Data, Ix1};
-use rows::{packed_len, spans};
+use rows::{packed_len, spans, with_known_dimension};
 
 use super::{Defect, Family, Gaussian, Observation, Real, Reals};
 use crate::numerics::Number;
@@ -55,8 +57,9 @@ impl<N: Number> VectorMessage<'_, N> {
     /// The number of components.
     #[inline(always)]
     pub fn dimension(self) -> usize {
-        // The width is (d + 1)(d + 2) / 2.
-        (2 * self.0.len()).isqrt() - 1
+        // The width is (d + 1)(d + 2) / 2. Below 256, `isqrt` is one look-up.
+        let double = 2 * self.0.len();
+        u8::try_from(double).map_or_else(|_| double.isqrt(), |double| double.isqrt().into()) - 1
     }
 
     /// What this says about the inner product with `weights`, one for each component.
@@ -76,7 +79,69 @@ impl<N: Number> VectorMessage<'_, N> {
     /// Copies the first reals of one lane.
     #[inline(always)]
     pub(crate) fn load(self, lane: usize, rows: &mut [f64]) {
-        rows.iter_mut().zip(self.0.iter()).for_each(|(real, lanes)| *real = lanes.lane(lane));
+        let reals = self.0.window(0, rows.len());
+        rows.iter_mut().zip(reals.iter()).for_each(|(real, lanes)| *real = lanes.lane(lane));
+    }
+
+    /// Copies one lane into the first rows of a longer vector, leaving their further weights as they are.
+    pub(crate) fn load_into_larger(self, lane: usize, rows: &mut [f64], larger: usize) {
+        let dimension = self.dimension();
+        with_known_dimension!(dimension if N::LANES == 1 => for (from, to) in spans(dimension).zip(spans(larger)) {
+            let (from, to) = (self.0.window(from.start, from.len()), &mut rows[to]);
+            Self(from).load(lane, &mut to[..from.len() - 1]);
+            to[to.len() - 1] = from.get(from.len() - 1).lane(lane);
+        });
+    }
+
+    #[inline(always)]
+    fn times(self, other: VectorMessage<'_, N>, dimension: usize, out: Reals<'_, N>) {
+        let (len, height) = (packed_len(dimension), self.height() * other.height());
+        with_space(
+            [len, len, dimension],
+            #[inline(always)]
+            |[product, factor, spare]| {
+                for lane in 0..N::LANES {
+                    // Folding in the message with fewer rows takes fewer rotations.
+                    let is_larger = self.rank(dimension, lane) >= other.rank(dimension, lane);
+                    if is_larger { self } else { other }.load(lane, product);
+                    if is_larger { other } else { self }.load(lane, factor);
+                    let mut possible = true;
+                    let rescaling = fold::multiply(product, factor, spare, |leftover| {
+                        possible &= !matches!(leftover, Leftover::Contradiction);
+                    });
+                    store(product, if possible { height.lane(lane) * rescaling } else { 0.0 }, lane, out);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn log_at_mean_of(self, marginal: VectorMessage<'_, N>, dimension: usize) -> N {
+        with_space(
+            [packed_len(dimension), dimension],
+            #[inline(always)]
+            |[rows, mean]| {
+                N::from_fn(
+                    #[inline(always)]
+                    |lane| {
+                        marginal.load(lane, rows);
+                        rows::solve(rows, mean);
+                        self.load(lane, rows);
+                        let (mut density, height) = (rows::log_density(rows, mean), self.height().lane(lane));
+                        if height != 1.0 {
+                            density.add(Leftover::Divisor(1.0 / height));
+                        }
+                        density.total()
+                    },
+                )
+            },
+        )
+    }
+
+    /// The number of directions that one lane says something about.
+    #[inline(always)]
+    fn rank(self, dimension: usize, lane: usize) -> usize {
+        spans(dimension).filter(|span| self.0.get(span.start).lane(lane) < f64::INFINITY).count()
     }
 
     #[inline(always)]
@@ -98,7 +163,7 @@ pub(crate) fn store<N: Number>(rows: &[f64], height: f64, lane: usize, out: Real
         lanes.set_lane(lane, real);
         cell.set(lanes);
     };
-    out.cells().iter().zip(rows).for_each(|(cell, &real)| set(cell, real));
+    out.cells()[..rows.len()].iter().zip(rows).for_each(|(cell, &real)| set(cell, real));
     set(&out.cells()[rows.len()], height);
 }
 
@@ -114,8 +179,11 @@ pub(crate) fn with_space<const PARTS: usize, R>(
     if space.len() < needed {
         space.resize(needed, 0.0);
     }
-    let mut rest = &mut space[..];
-    let result = work(lens.map(|len| rest.split_off_mut(..len).expect("the space holds every part")));
+    let (mut rest, mut parts) = (&mut space[..], lens.map(|_| <&mut [f64]>::default()));
+    for (part, len) in parts.iter_mut().zip(lens) {
+        (*part, rest) = rest.split_at_mut(len);
+    }
+    let result = work(parts);
     SPACE.set(space);
     result
 }
@@ -154,23 +222,8 @@ impl Family for Vector {
     }
 
     fn multiply<N: Number>(a: VectorMessage<'_, N>, b: VectorMessage<'_, N>, out: Reals<'_, N>) {
-        let (dimension, len) = (a.dimension(), out.len() - 1);
-        let height = a.height() * b.height();
-        with_space([len, len, dimension + 1], |[mut larger, mut smaller, reading]| {
-            for lane in 0..N::LANES {
-                a.load(lane, larger);
-                b.load(lane, smaller);
-                let rank =
-                    |rows: &[f64]| spans(dimension).filter(|span| rows[span.start] < f64::INFINITY).count();
-                if rank(larger) < rank(smaller) {
-                    std::mem::swap(&mut larger, &mut smaller);
-                }
-                let mut impossible = false;
-                let rescaling =
-                    rows::multiply(larger, smaller, reading, |left| impossible |= left.is_contradiction());
-                store(larger, if impossible { 0.0 } else { height.lane(lane) * rescaling }, lane, out);
-            }
-        });
+        let dimension = a.dimension();
+        with_known_dimension!(dimension if N::LANES == 1 => a.times(b, dimension, out));
     }
 
     fn squared_distance<N: Number>(old: VectorMessage<'_, N>, new: VectorMessage<'_, N>) -> N {
@@ -203,14 +256,8 @@ impl Family for Vector {
     }
 
     fn log_height<N: Number>(message: VectorMessage<'_, N>, marginal: VectorMessage<'_, N>) -> N {
-        with_space([message.0.len() - 1, message.dimension()], |[rows, mean]| {
-            N::from_fn(|lane| {
-                marginal.load(lane, rows);
-                rows::solve(rows, mean);
-                message.load(lane, rows);
-                rows::log_density(rows, mean) + Number::ln(message.height().lane(lane))
-            })
-        })
+        let dimension = message.dimension();
+        with_known_dimension!(dimension if N::LANES == 1 => message.log_at_mean_of(marginal, dimension))
     }
 
     fn is_proper<N: Number>(marginal: VectorMessage<'_, N>) -> N::Mask {
@@ -223,10 +270,11 @@ impl Family for Vector {
 
     fn belief(&self, marginal: VectorMessage<'_>) -> Result<VectorGaussian, Defect> {
         if Self::is_proper(marginal) {
-            with_space([marginal.0.len() - 1], |[rows]| {
+            let dimension = self.dimension;
+            with_known_dimension!(dimension if true => with_space([packed_len(dimension)], #[inline(always)] |[rows]| {
                 marginal.load(0, rows);
-                Ok(VectorGaussian::from_rows(rows, self.dimension))
-            })
+                Ok(VectorGaussian::from_rows(rows, dimension))
+            }))
         } else if marginal.height() == 0.0 {
             Err(Defect::Zero)
         } else if marginal.0.iter().any(f64::is_nan) {
@@ -247,7 +295,7 @@ impl Family for Vector {
     }
 
     fn display(&self, message: VectorMessage<'_>) -> String {
-        let informed = message.variances().filter(|&variance| variance < f64::INFINITY).count();
+        let informed = message.rank(self.dimension, 0);
         match self.belief(message) {
             Ok(belief) => belief.to_string(),
             Err(Defect::Flat) if informed > 0 => {

@@ -3,7 +3,7 @@
 
 use super::rows::{packed_len, spans, sum_or_zero};
 use crate::numerics::normal::LN_SQRT_TAU;
-use crate::numerics::{Number, vectorised};
+use crate::numerics::vectorised;
 
 /// A reading with a larger variance says nothing. Products of smaller ones cannot overflow.
 const VAGUEST: f64 = 1e150;
@@ -67,12 +67,18 @@ impl LogMass {
         if pending.is_normal() {
             self.pending = pending;
         } else {
-            (self.sum, self.pending) = (self.total(), square.abs());
+            self.restart(square.abs());
         }
     }
 
+    #[cold]
+    fn restart(&mut self, pending: f64) {
+        (self.sum, self.pending) = (self.total(), pending);
+    }
+
+    #[inline(always)]
     pub fn total(&self) -> f64 {
-        self.sum - 0.5 * Number::ln(self.pending)
+        self.sum - 0.5 * libm::log(self.pending)
     }
 }
 

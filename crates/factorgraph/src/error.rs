@@ -59,6 +59,26 @@ pub enum Error {
     #[error("the graph is too large: its messages need more than 32 GiB")]
     TooLarge,
 
+    /// Exact inference needs more memory than it was allowed, or than the system would give.
+    #[error("{}, or use loopy belief propagation, which is approximate", over_budget(*need, *budget))]
+    OverBudget {
+        /// The bytes needed, or `u64::MAX` if they are beyond counting.
+        need: u64,
+        /// The bytes allowed.
+        budget: u64,
+    },
+
+    /// Loopy max-product settled on states that a factor rules out.
+    #[error(
+        "max-product found no state that the factor on {} allows; \
+         exact inference will find one if there is one",
+        quoted(variables)
+    )]
+    NoConsistentState {
+        /// The first few variables of that factor.
+        variables: Vec<String>,
+    },
+
     /// No information reaches a variable.
     #[error("nothing constrains variable {variable:?}; give it a prior or observe it")]
     Unconstrained {
@@ -119,6 +139,27 @@ pub enum Error {
         /// Why it failed.
         source: Box<Error>,
     },
+}
+
+fn over_budget(need: u64, budget: u64) -> String {
+    let size = |bytes: u64| match bytes.checked_ilog2().unwrap_or(0) / 10 {
+        _ if bytes == u64::MAX => "more than 1 EiB".into(),
+        0 => format!("{bytes} bytes"),
+        power => {
+            let prefix = ["K", "M", "G", "T", "P", "E"][power as usize - 1];
+            // Rounded up, so that a budget of the size shown is enough.
+            format!("{} {prefix}iB", (bytes as f64 / (1u64 << (10 * power)) as f64 * 10.0).ceil() / 10.0)
+        }
+    };
+    if need > budget {
+        format!(
+            "exact inference needs {}, over its budget of {}; allow more memory",
+            size(need),
+            size(budget)
+        )
+    } else {
+        format!("exact inference needs {}, which the system would not give; free some memory", size(need))
+    }
 }
 
 fn quoted(names: &[String]) -> String {

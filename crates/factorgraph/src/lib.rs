@@ -21,6 +21,7 @@
 //! | To | See |
 //! |---|---|
 //! | build a model and get its marginals | [`FactorGraph`], [`factors`], [`Posterior`] |
+//! | query a discrete model exactly, or find its most probable state | [`Exact`], [`FactorGraph::max_product`] |
 //! | choose a schedule, damping or tolerance | [`FactorGraph::propagate`], [`Settings`] |
 //! | solve one model for many inputs | [`Plan`], [`Run`] |
 //! | repeat a small model inside a large one | [`Subgraph`] |
@@ -28,7 +29,6 @@
 //! | write a factor or a message family | [`Factor`], [`FactorTest`], [`Family`] |
 
 mod error;
-#[allow(dead_code, unused_imports)]
 mod exact;
 mod factor_test;
 pub mod factors;
@@ -40,7 +40,6 @@ mod plan;
 mod posterior;
 mod run;
 mod schedule;
-#[allow(dead_code)]
 mod tables;
 
 pub use {ndarray, petgraph};
@@ -52,9 +51,10 @@ pub use families::{
     VectorMessage,
 };
 pub use graph::{
-    Check, Context, Factor, FactorGraph, FactorId, Node, Notation, Parameter, Port, PortList, Ports, Scope,
-    Value, Variable, VariableId, Wiring,
+    Check, Context, Decomposition, Factor, FactorGraph, FactorId, Node, Notation, Parameter, Port, PortList,
+    Ports, Scope, Value, Variable, VariableId, Wiring,
 };
+pub use inference::{Assignment, Cost, Exact};
 pub use plan::{Plan, Settings};
 pub use posterior::{Ending, Posterior};
 pub use run::{MessageCopy, Observer, Run, RunState, Sent, Subgraph, Width};

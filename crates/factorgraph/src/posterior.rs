@@ -14,6 +14,8 @@ pub struct Posterior {
     pub(crate) variables: Arc<Variables>,
     /// Each variable's marginal, at its span.
     pub(crate) marginals: Vec<f64>,
+    /// Which variables a query left out. Empty if it left out none.
+    pub(crate) left_out: Vec<bool>,
     pub(crate) log_evidence: f64,
     pub(crate) ending: Ending,
 }
@@ -48,6 +50,9 @@ impl Posterior {
     /// A variable's distribution given all the evidence.
     pub fn marginal<F: Family>(&self, variable: Variable<F>) -> Result<F::Belief, Error> {
         self.variables.domain(variable)?;
+        if self.is_left_out(variable.id()) {
+            return Err(not_queried(self.variables.name(variable.id())));
+        }
         self.variables.belief(variable, Reals::new(&mut self.reals(variable.id())))
     }
 
@@ -63,14 +68,23 @@ impl Posterior {
         self.ending
     }
 
+    fn is_left_out(&self, id: VariableId) -> bool {
+        self.left_out.get(id.index()) == Some(&true)
+    }
+
     fn reals(&self, id: VariableId) -> Encoded {
         Encoded::from_slice(&self.marginals[self.variables.span(id)])
     }
 }
 
+#[cold]
+pub(crate) fn not_queried(name: &str) -> Error {
+    Error::InvalidSettings(format!("the marginal of {name:?} is not among those queried"))
+}
+
 impl fmt::Display for Posterior {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for id in self.variables.ids() {
+        for id in self.variables.ids().filter(|&id| !self.is_left_out(id)) {
             writeln!(
                 f,
                 "{}: {}",

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Lists<T> {
     ends: Vec<usize>,
     items: Vec<T>,

@@ -25,6 +25,14 @@ pub(crate) enum Finding {
 }
 
 impl Finding {
+    /// If `is_observation`, one weight is 1 and the others are 0.
+    pub fn from_weights(weights: &[f64], is_observation: bool) -> Self {
+        match weights.iter().position(|&weight| weight > 0.0) {
+            Some(state) if is_observation => Self::State(state as u32),
+            _ => Self::Likelihood(weights.into()),
+        }
+    }
+
     pub fn weight(&self, state: usize) -> f64 {
         match self {
             Self::Nothing => 1.0,
@@ -39,7 +47,20 @@ impl Finding {
     }
 }
 
-impl Model<'_> {
+impl<'a> Model<'a> {
+    pub fn with_capacity(tables: usize, edges: usize) -> Self {
+        Self {
+            sizes: Vec::new(),
+            scopes: Lists::with_capacity(tables, edges),
+            tables: Vec::with_capacity(tables),
+        }
+    }
+
+    pub fn push(&mut self, scope: impl Iterator<Item = u32>, table: Cow<'a, [f64]>) {
+        self.scopes.push(scope);
+        self.tables.push(table);
+    }
+
     /// Which tables cannot affect the variables that `matter`, nor the probability of the evidence.
     ///
     /// A variable is barren if it is in just one table, and that table sums to 1 over it: the two can

@@ -18,8 +18,8 @@ pub(crate) enum Failure {
     Memory(u64),
     /// The evidence on this variable is impossible, given the evidence on the ones before it.
     Evidence(usize),
-    /// No joint state has any weight, even without evidence. This table is part of the reason.
-    Model(usize),
+    /// No joint state has any weight, even without evidence. This variable is part of the reason.
+    Model(Option<usize>),
 }
 
 pub(crate) struct Solver<'a> {
@@ -78,14 +78,12 @@ impl Solver<'_> {
             Stop::Zero(source) => vec![source],
         };
         let mut core = Model { sizes: self.model.sizes.clone(), ..Model::default() };
-        let mut first_table = None;
         while let Some(source) = pending.pop() {
             if let Source::Cluster(cluster) = source {
                 pending.extend(self.tree.members[cluster as usize].iter().map(|member| member.source));
             } else if let Source::Table(table) = source {
-                core.scopes.push(self.model.scopes[table as usize].iter().copied());
-                core.tables.push(Cow::Borrowed(&self.model.tables[table as usize]));
-                first_table = first_table.or(Some(table as usize));
+                let values = Cow::Borrowed(&self.model.tables[table as usize][..]);
+                core.push(self.model.scopes[table as usize].iter().copied(), values);
             }
         }
         let mut suspects: Vec<usize> =
@@ -105,7 +103,7 @@ impl Solver<'_> {
         };
         match suspects.partition_point(is_possible_before).checked_sub(1) {
             Some(last) => Failure::Evidence(suspects[last]),
-            None => Failure::Model(first_table.unwrap_or(0)),
+            None => Failure::Model(core.scopes.items().iter().min().map(|&variable| variable as usize)),
         }
     }
 }

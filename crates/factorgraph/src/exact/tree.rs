@@ -73,7 +73,7 @@ pub(crate) struct Tree {
     pub(super) members: Lists<Member>,
     /// The tables with no free variable.
     pub(super) constants: Vec<u32>,
-    pub(super) readouts: Lists<u32>,
+    pub(crate) readouts: Lists<u32>,
     /// The entries of all tables and messages.
     pub(super) stored: usize,
     /// The most entries that one cluster sends down at once.
@@ -150,6 +150,14 @@ impl Tree {
             PRUNED => *finding == Finding::Nothing,
             _ => true,
         })
+    }
+
+    /// Whether every observed variable is absorbed, so that building again would gain nothing.
+    pub(crate) fn absorbs_all(&self, findings: &[Finding]) -> bool {
+        self.step_of
+            .iter()
+            .zip(findings)
+            .all(|(&step, finding)| step == FIXED || !matches!(finding, Finding::State(_)))
     }
 
     /// The bytes of tables and messages in a run on numbers of type `N`.

@@ -6,10 +6,13 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array, ArrayD, Dimension};
+use ndarray::{Array, ArrayViewD, Dimension};
+use smallvec::SmallVec;
 
-use crate::numerics::Number;
-use crate::{Check, Context, Discrete, Error, Factor, PortList, Ports, Reals};
+use crate::families::normalise;
+use crate::numerics::{Number, vectorised};
+use crate::tables::{Axis, Max, ORDINARY_WEIGHTS, Semiring, Sum, messages, scratch_len};
+use crate::{Check, Context, Decomposition, Discrete, Error, Factor, PortList, Ports, Reals};
 
 /// A non-negative weight for each joint state of some discrete variables, with one axis per variable.
 ///
@@ -17,63 +20,123 @@ use crate::{Check, Context, Discrete, Error, Factor, PortList, Ports, Reals};
 /// 1. Clones share the entries.
 #[derive(Clone, Debug)]
 pub struct Table {
-    entries: Arc<ArrayD<f64>>,
+    /// Row-major.
+    entries: Arc<[f64]>,
+    shape: SmallVec<[usize; 2]>,
+    is_extreme: bool,
 }
 
 impl Table {
     /// The factor with these entries.
     pub fn new<D: Dimension>(entries: Array<f64, D>) -> Self {
-        let entries =
-            if entries.is_standard_layout() { entries } else { entries.as_standard_layout().into_owned() };
-        Self { entries: Arc::new(entries.into_dyn()) }
+        let shape = SmallVec::from_slice(entries.shape());
+        let entries: Arc<[f64]> =
+            entries.as_slice().map_or_else(|| entries.iter().copied().collect(), Arc::from);
+        // No early exit, so that the loop vectorises.
+        let is_extreme = entries
+            .iter()
+            .fold(false, |any, entry| any | (*entry != 0.0) & !ORDINARY_WEIGHTS.contains(entry));
+        Self { entries, shape, is_extreme }
     }
 
     /// The entries.
-    pub fn entries(&self) -> &ArrayD<f64> {
-        &self.entries
+    pub fn entries(&self) -> ArrayViewD<'_, f64> {
+        ArrayViewD::from_shape(&self.shape[..], &self.entries)
+            .expect("the entries came from an array of this shape")
     }
 
-    /// Sums out every variable but `kept`, weighted by its cavity. The result starts `work`.
-    fn contract<N: Number>(&self, ports: PortList<'_, Discrete, N>, kept: Option<usize>, work: Reals<'_, N>) {
-        work.assign(self.entries.iter().map(|&entry| entry.into()));
-        let (mut len, mut inner) = (self.entries.len(), 1);
-        for (axis, port) in ports.iter().enumerate().rev() {
-            if kept == Some(axis) {
-                inner = port.width();
-                continue;
-            }
-            len /= port.width();
-            for cell in 0..len {
-                let start = cell / inner * port.width() * inner + cell % inner;
-                let terms = port
-                    .cavity()
-                    .iter()
-                    .enumerate()
-                    .map(|(state, weight)| work.get(start + state * inner) * weight);
-                work.set(cell, terms.fold(N::zero(), |sum, term| sum + term));
+    /// Sends the wanted messages. `shape` and `scratch` are constants where the caller can make them so.
+    #[inline(always)]
+    fn contract<S: Semiring, N: Number>(
+        &self,
+        shape: &[usize],
+        ports: PortList<'_, Discrete, N>,
+        scratch: Reals<'_, N>,
+        wants_total: bool,
+    ) -> N {
+        let total = messages::<S, N>(
+            &self.entries,
+            shape.len(),
+            #[inline(always)]
+            |index| {
+                let port = ports.get(index).with_width(shape[index]);
+                Axis {
+                    cavity: port.cavity().cells(),
+                    message: port.is_wanted().then_some(port.outbox().cells()),
+                }
+            },
+            scratch.cells(),
+            wants_total,
+        );
+        for (index, &states) in shape.iter().enumerate() {
+            let port = ports.get(index).with_width(states);
+            if port.is_wanted() {
+                normalise(port.outbox());
             }
         }
+        total
+    }
+
+    /// [`contract`](Self::contract) for the rarer uses, compiled once and not into every caller.
+    #[inline(never)]
+    fn contract_any<S: Semiring, N: Number>(
+        &self,
+        ports: Ports<Self, N>,
+        context: &Context<N>,
+        wants_total: bool,
+    ) -> N {
+        self.contract::<S, N>(&self.shape, ports, context.scratch(), wants_total)
     }
 }
 
 impl Factor for Table {
     type Scope = Vec<Discrete>;
     const EXACT: bool = true;
+    const MAX_PRODUCT: bool = true;
 
+    #[inline(always)]
     fn send<N: Number>(&self, ports: Ports<Self, N>, context: &Context<N>) {
-        for (axis, port) in ports.iter().enumerate().filter(|(_, port)| port.is_wanted()) {
-            self.contract(ports, Some(axis), context.scratch());
-            port.send(context.scratch());
+        // The commonest small tables get code of their own, in which every loop is unrolled.
+        macro_rules! by_shape {
+            ($([$($states:literal),+]),+) => {
+                match self.shape[..] {
+                    $([$($states),+] => {
+                        self.contract::<Sum, N>(&[$($states),+], ports, Reals::new(&mut [N::zero(); 26]), false)
+                    })+
+                    _ => vectorised(
+                        #[inline(always)]
+                        || self.contract::<Sum, N>(&self.shape, ports, context.scratch(), false),
+                    ),
+                }
+            };
+        }
+        if context.is_maximising() {
+            self.contract_any::<Max, N>(ports, context, false);
+        } else if const { size_of::<N>() == size_of::<f64>() } {
+            by_shape!([2, 2], [2, 2, 2], [3, 3, 3]);
+        } else {
+            self.contract_any::<Sum, N>(ports, context, false);
         }
     }
 
     fn log_evidence<N: Number>(&self, ports: Ports<Self, N>, context: &Context<N>) -> N {
-        self.contract(ports, None, context.scratch());
-        context.scratch().get(0).ln()
+        if ports.is_empty() {
+            return N::from(self.entries[0]).ln();
+        }
+        self.contract_any::<Sum, N>(ports, context, true).ln()
+    }
+
+    #[inline(always)]
+    fn has_extreme_weights(&self) -> bool {
+        self.is_extreme
+    }
+
+    fn decompose<'a>(&'a self, parts: &mut Decomposition<'_, 'a>) {
+        parts.add(0..self.shape.len(), self.entries[..].into());
     }
 
     fn check(&self, check: &mut Check) -> Result<(), Error> {
-        let shape = self.entries.shape();
+        let shape = &self.shape;
         if shape.len() != check.arity() {
             return Err(check.reject(format!(
                 "the table has {} axes for {} variables",
@@ -89,13 +152,14 @@ impl Factor for Table {
             ));
         }
         let is_valid = |entry: &f64| (0.0..f64::INFINITY).contains(entry);
-        if !self.entries.iter().all(is_valid)
-            && let Some((index, entry)) = self.entries.indexed_iter().find(|(_, entry)| !is_valid(entry))
+        // An invalid entry is not an ordinary one.
+        if self.is_extreme
+            && let Some((index, entry)) = self.entries().indexed_iter().find(|(_, entry)| !is_valid(entry))
         {
             return Err(check
                 .reject(format!("entry {:?} must be finite and not negative, not {entry}", index.slice())));
         }
-        check.reserve(self.entries.len());
+        check.reserve(scratch_len(shape.iter().copied()));
         Ok(())
     }
 }

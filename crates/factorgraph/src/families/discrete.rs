@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Index;
 use std::sync::Arc;
 
+use super::weights::{self, total, visible};
 use super::{Defect, Family, Observation, Reals};
 use crate::numerics::Number;
 
@@ -12,6 +13,10 @@ use crate::numerics::Number;
 /// [`Categorical`]. An observation is a state's name or index; `false` and `true` are states 0 and 1.
 ///
 /// The distance between two marginals is the largest change in a state's probability.
+///
+/// Weights never underflow. A rule is run on numbers with a wider exponent where they could, and in a
+/// message that is read from a [`Run`](crate::Run) a negative number stands for a weight below 1e-280:
+/// it is roughly the weight's binary logarithm.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Discrete {
     states: Arc<[String]>,
@@ -33,24 +38,16 @@ impl Discrete {
     }
 }
 
-#[inline(always)]
-fn total<N: Number>(weights: Reals<'_, N>) -> N {
-    weights.iter().fold(N::zero(), |sum, weight| sum + weight)
-}
-
-/// Scales weights to sum to 1, unless all are zero.
-#[inline(always)]
-pub(crate) fn normalise<N: Number>(weights: Reals<'_, N>) {
-    let total = total(weights);
-    let scale = N::select(total.above(0.0), N::one() / total, N::one());
-    weights.assign(weights.iter().map(|weight| weight * scale));
-}
+/// Damping leaves a weight at most this many times what it would be, so that an old message cannot
+/// bring back a state that is ruled out, or drown out one that is very nearly so.
+const MOST_DAMPED_RISE: f64 = 1e6;
 
 impl Family for Discrete {
     type Message<'a, N: Number> = Reals<'a, N>;
     type Belief = Categorical;
 
     const WIDTH: Option<usize> = None;
+    const HOLDS_WEIGHTS: bool = true;
 
     fn width(&self) -> usize {
         self.states.len()
@@ -75,8 +72,7 @@ impl Family for Discrete {
 
     #[inline(always)]
     fn write<N: Number>(message: Reals<'_, N>, out: Reals<'_, N>) {
-        out.assign(message.iter());
-        normalise(out);
+        weights::write(message, out);
     }
 
     fn write_flat(out: Reals<'_>) {
@@ -85,13 +81,16 @@ impl Family for Discrete {
 
     #[inline(always)]
     fn multiply<N: Number>(a: Reals<'_, N>, b: Reals<'_, N>, out: Reals<'_, N>) {
-        out.assign(a.iter().zip(b.iter()).map(|(a, b)| a * b));
-        normalise(out);
+        weights::multiply(a, b, out);
     }
 
     #[inline(always)]
     fn squared_distance<N: Number>(old: Reals<'_, N>, new: Reals<'_, N>) -> N {
-        old.iter().zip(new.iter()).fold(N::zero(), |most, (old, new)| ((new - old) * (new - old)).max(most))
+        let mut most = N::zero();
+        for (old, new) in old.iter().zip(new.iter()) {
+            most = (visible(new) - visible(old)).abs().max(most);
+        }
+        most * most
     }
 
     fn log_height<N: Number>(message: Reals<'_, N>, marginal: Reals<'_, N>) -> N {
@@ -100,7 +99,7 @@ impl Family for Discrete {
             height = N::select(probability.above(mode), weight, height);
             mode = probability.max(mode);
         }
-        height.ln()
+        weights::ln(height)
     }
 
     fn log_mass<N: Number>(marginal: Reals<'_, N>) -> N {
@@ -120,7 +119,7 @@ impl Family for Discrete {
         } else if total == 0.0 {
             return Err(Defect::Zero);
         }
-        let probabilities = marginal.iter().map(|weight| weight / total).collect();
+        let probabilities = marginal.iter().map(|weight| visible(weight) / total).collect();
         Ok(Categorical { domain: self.clone(), probabilities })
     }
 
@@ -136,12 +135,21 @@ impl Family for Discrete {
         Ok(())
     }
 
+    #[inline(always)]
+    fn to_coordinates(message: Reals<'_>, out: Reals<'_>) {
+        out.assign(message.iter().map(visible));
+    }
+
     fn from_coordinates(coordinates: Reals<'_>, message: Reals<'_>) {
-        if coordinates.iter().all(|weight| weight >= 0.0) {
-            // A state that is ruled out stays ruled out, however much damping there is.
+        let is_usable = |(mixed, plain): (f64, f64)| mixed > 0.0 || mixed == 0.0 && plain <= 0.0;
+        if coordinates.iter().zip(message.iter()).all(is_usable) {
             let mixed = coordinates.iter().zip(message.iter());
-            message.assign(mixed.map(|(mixed, plain)| if plain == 0.0 { 0.0 } else { mixed }));
-            normalise(message);
+            message.assign(
+                mixed.map(
+                    |(mixed, plain)| if plain > 0.0 { mixed.min(plain * MOST_DAMPED_RISE) } else { plain },
+                ),
+            );
+            weights::write(message, message);
         }
     }
 }

@@ -5,15 +5,16 @@ mod gaussian;
 mod real;
 mod reals;
 pub(crate) mod vector;
+pub(crate) mod weights;
 
 use std::fmt::{Debug, Display};
 
-pub(crate) use discrete::normalise;
 pub use discrete::{Categorical, Discrete};
 pub use gaussian::Gaussian;
 pub use real::Real;
 pub use reals::Reals;
 pub use vector::{Vector, VectorGaussian, VectorMessage};
+pub(crate) use weights::normalise;
 
 use crate::numerics::{Mask, Number};
 
@@ -37,6 +38,10 @@ pub trait Family: Clone + Send + Sync + 'static {
     /// Whether loopy runs may extrapolate these messages to converge sooner. That suits families whose
     /// updates are close to linear in their [coordinates](Self::to_coordinates).
     const ACCELERATE: bool = false;
+
+    /// Whether messages are the weights of states, which the engine keeps from underflowing.
+    #[doc(hidden)]
+    const HOLDS_WEIGHTS: bool = false;
 
     /// The number of reals in this variable's messages. Required where [`WIDTH`](Self::WIDTH) is `None`.
     fn width(&self) -> usize {

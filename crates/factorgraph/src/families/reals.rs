@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use crate::numerics::Number;
+
 /// The reals that hold one message, or a factor's scratch space.
 ///
 /// All of a run's messages share one block of memory, so a window reads and writes through a shared
@@ -77,5 +79,16 @@ impl<'a, N: Copy> Reals<'a, N> {
     #[inline(always)]
     pub fn cells(self) -> &'a [Cell<N>] {
         self.0
+    }
+}
+
+impl<N: Number> Reals<'_, N> {
+    /// [`assign`](Self::assign) in one lane.
+    pub(crate) fn assign_lane(self, lane: usize, values: impl Iterator<Item = f64>) {
+        for (cell, value) in self.0.iter().zip(values) {
+            let mut real = cell.get();
+            real.set_lane(lane, value);
+            cell.set(real);
+        }
     }
 }

@@ -70,6 +70,14 @@ impl Check<'_> {
         self.within(what, value, 0.0..=f64::MAX)
     }
 
+    /// Requires the discrete variables on these ports to have two states.
+    pub(crate) fn two_states(&self, mut ports: std::ops::Range<usize>) -> Result<(), Error> {
+        match ports.find(|&port| self.width(port) != 2) {
+            Some(port) => Err(self.reject_port(port, format!("it has {} states, not 2", self.width(port)))),
+            None => Ok(()),
+        }
+    }
+
     /// An error that names the factor and its variables.
     pub fn reject(&self, reason: impl Into<String>) -> Error {
         self.error(self.scope, reason.into())

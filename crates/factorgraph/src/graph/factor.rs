@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::check::Check;
+use super::decomposition::Decomposition;
 use super::handles::Value;
 use super::notation::Notation;
 use super::ports::Wire;
@@ -55,6 +56,10 @@ pub trait Factor: Clone + Send + Sync + 'static {
     /// matches moments is not exact, and is revisited until it settles.
     const EXACT: bool = false;
 
+    /// Whether `send` takes maxima in place of sums when the context [asks](Context::is_maximising).
+    /// Otherwise max-product uses the factor's full table.
+    const MAX_PRODUCT: bool = false;
+
     /// Sends a message on each wanted port.
     fn send<N: Number>(&self, ports: Ports<'_, Self, N>, context: &Context<'_, N>);
 
@@ -64,6 +69,17 @@ pub trait Factor: Clone + Send + Sync + 'static {
     /// Validates the factor against its variables as it is added, and reserves scratch space.
     fn check(&self, _check: &mut Check<'_>) -> Result<(), Error> {
         Ok(())
+    }
+
+    /// Writes a discrete factor as a product of small tables, for exact inference. If it adds none, its
+    /// full table is worked out from [`log_evidence`](Self::log_evidence), one joint state at a time.
+    fn decompose<'a>(&'a self, _parts: &mut Decomposition<'_, 'a>) {}
+
+    /// Whether a discrete factor has a value, besides zero, below 1e-120 or above 1e30. Its rules are
+    /// then always run on numbers with a wider exponent, and not only when the cavities need that.
+    #[inline(always)]
+    fn has_extreme_weights(&self) -> bool {
+        false
     }
 
     /// A short name for errors and pictures; by default, the type's.
@@ -93,6 +109,9 @@ pub struct Context<'a, N: Number> {
     pub(crate) wires: &'a [Wire],
     pub(crate) scratch: Reals<'a, N>,
     pub(crate) alarms: &'a Alarms<N>,
+    /// How many parameters there are, at the start of the memory.
+    pub(crate) parameters: usize,
+    pub(crate) maximising: bool,
 }
 
 impl<'a, N: Number> Context<'a, N> {
@@ -103,6 +122,12 @@ impl<'a, N: Number> Context<'a, N> {
             Value::Fixed(value) => value.into(),
             Value::Parameter(parameter) => self.memory.get(parameter.index as usize),
         }
+    }
+
+    /// Whether the run is max-product, which only factors that [support it](Factor::MAX_PRODUCT) see.
+    #[inline(always)]
+    pub fn is_maximising(&self) -> bool {
+        self.maximising
     }
 
     /// Working space, at least as long as the factor [reserved](Check::reserve), with arbitrary contents.

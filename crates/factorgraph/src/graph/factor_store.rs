@@ -3,11 +3,13 @@
 
 use std::any::Any;
 
+use super::decomposition::Decomposition;
 use super::dispatch::Dispatch;
 use super::factor::{Context, Factor, Ports};
 use super::notation::Notation;
 use super::ports::{PortSet, Sockets};
 use super::scope::Scope;
+use super::widening::{self, WideMemory};
 use crate::Error;
 use crate::numerics::{Lanes, Mask, Number};
 
@@ -21,12 +23,19 @@ pub struct Call {
     pub(crate) wanted: PortSet,
 }
 
-/// What stores keep between batches, for one run. Only a graph used as a factor needs any.
+/// What stores keep between batches, for one run. Few of them need any.
 #[derive(Default)]
 pub struct Workspaces {
     pub(crate) by_store: Vec<Option<Box<dyn Any + Send>>>,
     /// The first failure of a nested run, with the first edge of its factor.
     pub(crate) failure: Option<Box<(u32, Error)>>,
+    wide: WideMemory,
+}
+
+impl Workspaces {
+    pub(crate) fn new(stores: &[Box<dyn FactorStore>]) -> Self {
+        Self { by_store: stores.iter().map(|store| store.workspace()).collect(), ..Self::default() }
+    }
 }
 
 pub trait FactorKernel<N: Number> {
@@ -39,6 +48,12 @@ pub trait FactorStore: Any + Send + Sync + FactorKernel<f64> + FactorKernel<Lane
     fn boxed_clone(&self) -> Box<dyn FactorStore>;
     fn name(&self, index: usize) -> &str;
     fn is_exact(&self) -> bool;
+    fn decompose<'a>(&'a self, index: usize, parts: &mut Decomposition<'_, 'a>);
+
+    /// Whether its factors have rules for max-product.
+    fn maximises(&self) -> bool {
+        false
+    }
 
     fn formula(&self, _index: usize, _notation: &dyn Notation) -> Option<String> {
         None
@@ -68,7 +83,7 @@ impl Clone for Box<dyn FactorStore> {
 pub(crate) struct Instances<F>(pub Vec<F>);
 
 #[inline(always)]
-fn ports<'a, F: Factor, N: Number>(call: Call, context: &Context<'a, N>) -> Ports<'a, F, N> {
+pub(super) fn ports<'a, F: Factor, N: Number>(call: Call, context: &Context<'a, N>) -> Ports<'a, F, N> {
     let arity = if F::Scope::LISTS == 0 { F::Scope::SINGLES } else { call.arity as usize };
     let first = call.first_edge as usize;
     let sockets =
@@ -77,7 +92,7 @@ fn ports<'a, F: Factor, N: Number>(call: Call, context: &Context<'a, N>) -> Port
 }
 
 impl<F: Factor, N: Dispatch> FactorKernel<N> for Instances<F> {
-    fn send(&self, calls: &[Call], context: &Context<'_, N>, _: &mut Workspaces) {
+    fn send(&self, calls: &[Call], context: &Context<'_, N>, workspaces: &mut Workspaces) {
         N::enter(
             #[inline(always)]
             || {
@@ -95,7 +110,14 @@ impl<F: Factor, N: Dispatch> FactorKernel<N> for Instances<F> {
                             context.doubt(divergent);
                         }
                     }
-                    factors[call.index as usize].send(ports, context);
+                    let factor = &factors[call.index as usize];
+                    let wide = widening::is_needed(factor, ports);
+                    if !F::Scope::HOLDS_WEIGHTS || !wide.all() {
+                        factor.send(ports, context);
+                    }
+                    if F::Scope::HOLDS_WEIGHTS && wide.any() {
+                        workspaces.wide.send(factor, call, context, wide);
+                    }
                     if !F::EXACT && N::LANES == 1 && context.alarms.restraining {
                         let restrained = &context.alarms.restrained;
                         restrained.set(restrained.get() + F::Scope::restrain(ports));
@@ -105,13 +127,19 @@ impl<F: Factor, N: Dispatch> FactorKernel<N> for Instances<F> {
         );
     }
 
-    fn log_evidence(&self, calls: &[Call], context: &Context<'_, N>, _: &mut Workspaces) -> N {
+    fn log_evidence(&self, calls: &[Call], context: &Context<'_, N>, workspaces: &mut Workspaces) -> N {
         N::enter(
             #[inline(always)]
             || {
                 let mut sum = N::zero();
                 for &call in calls {
-                    sum += self.0[call.index as usize].log_evidence(ports::<F, N>(call, context), context);
+                    let (factor, ports) = (&self.0[call.index as usize], ports::<F, N>(call, context));
+                    let (mut term, wide) =
+                        (factor.log_evidence(ports, context), widening::is_needed(factor, ports));
+                    if F::Scope::HOLDS_WEIGHTS && wide.any() {
+                        term = workspaces.wide.log_evidence(factor, call, context, wide, term);
+                    }
+                    sum += term;
                 }
                 sum
             },
@@ -138,5 +166,13 @@ impl<F: Factor> FactorStore for Instances<F> {
 
     fn is_exact(&self) -> bool {
         F::EXACT
+    }
+
+    fn decompose<'a>(&'a self, index: usize, parts: &mut Decomposition<'_, 'a>) {
+        self.0[index].decompose(parts);
+    }
+
+    fn maximises(&self) -> bool {
+        F::MAX_PRODUCT
     }
 }

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::decomposition::Decomposition;
 use super::factor::Factor;
 use super::factor_store::{Call, FactorStore, Instances};
 use super::handles::{FactorId, VariableId};
@@ -50,6 +51,22 @@ impl Factors {
         self.entries.push(Entry { store, index, first_edge, arity: scope.len() as u32 });
         self.edge_variables.extend_from_slice(scope);
         FactorId(self.entries.len() as u32 - 1)
+    }
+
+    /// Puts another factor in the place of one, on the same variables.
+    pub fn replace<F: Factor>(&mut self, id: FactorId, factor: F) {
+        let insert = |Instances(instances): &mut Instances<F>| {
+            instances.push(factor);
+            instances.len() - 1
+        };
+        self.push(&[], 0, |_| Instances(Vec::new()), insert);
+        if let Some(Entry { store, index, .. }) = self.entries.pop() {
+            self.entries[id.index()] = Entry { store, index, ..self.entries[id.index()] };
+        }
+    }
+
+    pub fn decompose<'a>(&'a self, id: FactorId, parts: &mut Decomposition<'_, 'a>) {
+        self.stores[self.store_of(id)].decompose(self.entries[id.index()].index as usize, parts);
     }
 
     pub fn len(&self) -> usize {

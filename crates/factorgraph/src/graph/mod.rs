@@ -1,6 +1,7 @@
 //! Typed variables, factors and observations.
 
 mod check;
+mod decomposition;
 pub(crate) mod dispatch;
 mod factor;
 pub(crate) mod factor_store;
@@ -11,9 +12,11 @@ mod inputs;
 mod notation;
 mod parameters;
 mod ports;
+mod probe;
 mod scope;
 mod topology;
 pub(crate) mod variables;
+mod widening;
 
 use std::fmt::{self, Display};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -22,6 +25,8 @@ use std::sync::{Arc, LazyLock};
 use smallvec::SmallVec;
 
 pub use check::Check;
+pub use decomposition::Decomposition;
+pub(crate) use decomposition::{Tables, not_finite};
 pub(crate) use factor::Alarms;
 pub use factor::{Context, Factor, Ports};
 pub(crate) use handles::Handle;
@@ -30,6 +35,7 @@ pub(crate) use inputs::Role;
 pub use notation::Notation;
 pub use ports::{Port, PortList};
 pub(crate) use ports::{PortSet, Wire};
+pub(crate) use probe::Probe;
 pub use scope::{Scope, Wiring};
 pub use topology::Node;
 pub(crate) use topology::{Incidence, Topology};

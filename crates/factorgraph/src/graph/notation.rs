@@ -1,8 +1,7 @@
 //! A factor's maths in words, and its values on request, for traces and pictures.
 
-use super::factor_store::{Call, FactorKernel, Workspaces};
-use super::{Alarms, Context, FactorGraph, FactorId, PortSet, Value, Wire};
-use crate::families::Reals;
+use super::factor_store::Call;
+use super::{FactorGraph, FactorId, PortSet, Probe, Value};
 
 /// The pieces that a factor writes its [formula](super::Factor::formula) and [rules](super::Factor::rule)
 /// with. A viewer asks for a rule twice, and fills in symbols the first time and numbers the second.
@@ -49,33 +48,17 @@ impl FactorGraph {
     ///
     /// `None` if the cavities do not fit the ports.
     pub fn log_integral(&self, factor: FactorId, cavities: &[impl AsRef<[f64]>]) -> Option<f64> {
-        let call = self.lone_call(factor)?;
+        self.lone_call(factor)?;
         let widths = self.scope(factor).iter().map(|&variable| self.variables.width(variable));
         if !widths.eq(cavities.iter().map(|cavity| cavity.as_ref().len())) {
             return None;
         }
-        let mut memory: Vec<f64> = self.factors.parameters.values().collect();
-        let wire = |cavity: &[f64]| {
-            let (start, width) = (memory.len() as u32, cavity.len() as u32);
-            memory.extend(cavity.iter().chain(cavity));
-            Wire { cavity: start, message: start + width, width }
-        };
-        let wires: Vec<Wire> = cavities.iter().map(AsRef::as_ref).map(wire).collect();
-        let (mut scratch, alarms) = (vec![0.0; self.factors.scratch], Alarms::new(false));
-        let context = Context {
-            memory: Reals::new(&mut memory),
-            wires: &wires,
-            scratch: Reals::new(&mut scratch),
-            alarms: &alarms,
-        };
-        let by_store = self.factors.stores.iter().map(|store| store.workspace()).collect();
-        let store = self.factors.stores[self.factors.store_of(factor)].as_ref();
-        Some(FactorKernel::<f64>::log_evidence(
-            store,
-            &[call],
-            &context,
-            &mut Workspaces { by_store, failure: None },
-        ))
+        let mut probe = Probe::new(self, &self.factors.parameters.values().collect::<Vec<_>>());
+        probe.attach(factor);
+        for (port, cavity) in cavities.iter().enumerate() {
+            probe.cavity(port).copy_from_slice(cavity.as_ref());
+        }
+        Some(probe.log_evidence())
     }
 
     /// A call on a factor whose wires are the only ones.

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::widening::AnyPort;
 use crate::families::{Discrete, Family, Reals, normalise};
 use crate::numerics::Number;
 
@@ -91,6 +92,13 @@ impl<'a, F: Family, N: Number> Port<'a, F, N> {
         F::WIDTH.unwrap_or(self.wire.width as usize)
     }
 
+    #[inline(always)]
+    pub(crate) fn erased(self) -> AnyPort<'a, N> {
+        let cavity = self.memory.window(self.wire.cavity as usize, self.width());
+        let (is_wanted, is_source) = (self.is_wanted(), self.is_source());
+        AnyPort { holds_weights: F::HOLDS_WEIGHTS, cavity, outbox: self.outbox(), is_wanted, is_source }
+    }
+
     /// What the rest of the graph says about the variable.
     #[inline(always)]
     pub fn cavity(self) -> F::Message<'a, N> {
@@ -133,6 +141,22 @@ impl<N: Number> Port<'_, Discrete, N> {
         if self.wanted {
             let out = self.outbox();
             out.assign((0..out.len()).map(weight));
+            normalise(out);
+        }
+    }
+
+    /// The same port, for a caller that knows its width as a constant.
+    #[inline(always)]
+    pub(crate) fn with_width(self, width: usize) -> Self {
+        Self { wire: Wire { width: width as u32, ..self.wire }, ..self }
+    }
+
+    /// Sends these weights, at any scale, to a variable that has as many states.
+    #[inline(always)]
+    pub(crate) fn send_array<const STATES: usize>(self, weights: [N; STATES]) {
+        if self.wanted {
+            let out = self.memory.window(self.wire.message as usize, STATES);
+            out.assign(weights);
             normalise(out);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::handles::{Handle, Variable};
 use super::ports::{Port, PortList, Sockets};
+use super::widening::AnyPort;
 use crate::families::Family;
 use crate::numerics::{Mask, Number};
 
@@ -15,9 +16,13 @@ pub trait Scope: 'static {
     const SINGLES: usize;
     #[doc(hidden)]
     const LISTS: usize;
+    #[doc(hidden)]
+    const HOLDS_WEIGHTS: bool;
 
     #[doc(hidden)]
     fn ports<N: Number>(sockets: Sockets<'_, N>, first: usize, list_len: usize) -> Self::Ports<'_, N>;
+    #[doc(hidden)]
+    fn for_each_port<'a, N: Number>(ports: Self::Ports<'a, N>, visit: &mut impl FnMut(AnyPort<'a, N>));
     #[doc(hidden)]
     fn has_divergent_cavity<N: Number>(ports: Self::Ports<'_, N>) -> N::Mask;
     #[doc(hidden)]
@@ -37,6 +42,12 @@ impl<F: Family> Scope for F {
 
     const SINGLES: usize = 1;
     const LISTS: usize = 0;
+    const HOLDS_WEIGHTS: bool = F::HOLDS_WEIGHTS;
+
+    #[inline(always)]
+    fn for_each_port<'a, N: Number>(port: Self::Ports<'a, N>, visit: &mut impl FnMut(AnyPort<'a, N>)) {
+        visit(port.erased());
+    }
 
     #[inline(always)]
     fn ports<N: Number>(sockets: Sockets<'_, N>, first: usize, _: usize) -> Port<'_, F, N> {
@@ -58,6 +69,14 @@ impl<F: Family> Scope for Vec<F> {
 
     const SINGLES: usize = 0;
     const LISTS: usize = 1;
+    const HOLDS_WEIGHTS: bool = F::HOLDS_WEIGHTS;
+
+    #[inline(always)]
+    fn for_each_port<'a, N: Number>(ports: Self::Ports<'a, N>, visit: &mut impl FnMut(AnyPort<'a, N>)) {
+        for port in ports.iter() {
+            visit(port.erased());
+        }
+    }
 
     #[inline(always)]
     fn ports<N: Number>(sockets: Sockets<'_, N>, first: usize, list_len: usize) -> PortList<'_, F, N> {
@@ -109,6 +128,12 @@ macro_rules! tuple_scope {
 
             const SINGLES: usize = 0 $(+ $part::SINGLES)+;
             const LISTS: usize = 0 $(+ $part::LISTS)+;
+            const HOLDS_WEIGHTS: bool = false $(| $part::HOLDS_WEIGHTS)+;
+
+            #[inline(always)]
+            fn for_each_port<'a, N: Number>(ports: Self::Ports<'a, N>, visit: &mut impl FnMut(AnyPort<'a, N>)) {
+                $($part::for_each_port(ports.$index, visit);)+
+            }
 
             #[inline(always)]
             fn ports<N: Number>(sockets: Sockets<'_, N>, first: usize, list_len: usize) -> Self::Ports<'_, N> {

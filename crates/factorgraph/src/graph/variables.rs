@@ -123,6 +123,11 @@ impl Variables {
         Some(&store.downcast_ref::<Domains<F>>()?.0[entry.domain as usize])
     }
 
+    /// Whether every variable has family `F`.
+    pub fn are_all<F: Family>(&self) -> bool {
+        self.kinds.iter().all(|kind| (kind.store.as_ref() as &dyn Any).is::<Domains<F>>())
+    }
+
     pub fn domain<F: Family>(&self, variable: Variable<F>) -> Result<&F, Error> {
         let domain = self.domain_of(variable.id()).filter(|_| self.owns(variable.handle));
         domain.ok_or_else(|| foreign(variable.handle))

@@ -50,6 +50,11 @@ impl Wide {
         }
     }
 
+    /// The mantissa and the exponent.
+    pub(crate) fn parts(self) -> (f64, i64) {
+        (self.mantissa, self.exponent)
+    }
+
     /// The nearest `f64`: zero or infinite outside its range.
     #[inline(always)]
     pub(crate) fn to_f64(self) -> f64 {

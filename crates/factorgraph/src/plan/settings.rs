@@ -19,6 +19,8 @@ pub struct Settings {
     pub(crate) damping: Option<f64>,
     pub(crate) accelerate: bool,
     pub(crate) query: Option<Vec<Handle>>,
+    /// Max-product in place of sum-product.
+    pub(crate) maximising: bool,
 }
 
 impl Default for Settings {
@@ -31,7 +33,15 @@ impl Settings {
     /// The defaults.
     pub fn new() -> Self {
         let schedule = Schedule::Automatic;
-        Self { schedule, tolerance: 1e-9, max_sweeps: 1000, damping: None, accelerate: true, query: None }
+        Self {
+            schedule,
+            tolerance: 1e-9,
+            max_sweeps: 1000,
+            damping: None,
+            accelerate: true,
+            query: None,
+            maximising: false,
+        }
     }
 
     /// The order of messages; [`Schedule::Automatic`] by default.

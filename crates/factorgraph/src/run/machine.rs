@@ -33,19 +33,20 @@ impl<N: Dispatch> Memory<N> {
         for (id, slots) in graph.variables().zip(&layout.variables).filter(|(_, slots)| slots.has_input()) {
             place(slots.base, graph.inputs.reals(id, slots.width as usize));
         }
-        let by_store = graph.factors.stores.iter().map(|store| store.workspace()).collect();
         Self {
             reals,
             scratch: vec![N::zero(); graph.factors.scratch],
             previous: vec![N::zero(); plan.watched.iter().map(Group::reals).sum()],
-            workspaces: Workspaces { by_store, failure: None },
+            workspaces: Workspaces::new(&graph.factors.stores),
         }
     }
 
     #[inline(always)]
     pub fn machine<'a>(&'a mut self, plan: &'a Compiled, alarms: &'a Alarms<N>) -> Machine<'a, N> {
         let (memory, scratch) = (Reals::new(&mut self.reals), Reals::new(&mut self.scratch));
-        let context = Context { memory, wires: &plan.layout.wires, scratch, alarms };
+        let (parameters, maximising) =
+            (plan.graph.factors.parameters.values().len(), plan.settings.maximising);
+        let context = Context { memory, wires: &plan.layout.wires, scratch, alarms, parameters, maximising };
         Machine { plan, context, previous: Reals::new(&mut self.previous), workspaces: &mut self.workspaces }
     }
 }

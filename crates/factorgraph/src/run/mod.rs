@@ -23,7 +23,7 @@ use crate::families::{Family, Observation, Reals};
 use crate::graph::variables::Encoded;
 use crate::graph::{FactorId, Parameter, Role, Variable, VariableId};
 use crate::plan::Plan;
-use crate::posterior::{Ending, Posterior};
+use crate::posterior::{Ending, Posterior, not_queried};
 use machine::Memory;
 use observer::Witness;
 use single::Start;
@@ -199,7 +199,13 @@ impl<N: Width> Run<N> {
         look(RunState { plan: &self.plan.0, real: &|slot| self.memory.reals[slot].lane(lane) })
     }
 
-    fn marginal_reals(&self, lane: usize, id: VariableId) -> Encoded {
+    /// The cavity on an edge, which is up to date once the evidence has been computed.
+    pub(crate) fn cavity_reals(&self, edge: usize) -> &[N] {
+        let wire = self.plan.0.layout.wires[edge];
+        &self.memory.reals[wire.cavity as usize..][..wire.width as usize]
+    }
+
+    pub(crate) fn marginal_reals(&self, lane: usize, id: VariableId) -> Encoded {
         let slots = &self.plan.0.layout.variables[id.index()];
         if !slots.queried {
             return self.inspect(lane, |state| state.product(id, None));
@@ -217,11 +223,6 @@ impl<N: Width> Run<N> {
             .variables
             .belief(variable, Reals::new(&mut self.marginal_reals(lane, variable.id())))
     }
-}
-
-#[cold]
-fn not_queried(name: &str) -> Error {
-    Error::InvalidSettings(format!("the marginal of {name:?} is not among those queried"))
 }
 
 impl Run {

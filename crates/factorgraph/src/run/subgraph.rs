@@ -9,7 +9,9 @@ use super::single::Start;
 use super::{Run, Width};
 use crate::Error;
 use crate::graph::factor_store::{Call, FactorKernel, FactorStore, Workspaces};
-use crate::graph::{Alarms, Context, FactorGraph, FactorId, Parameter, Scope, VariableId, Wiring};
+use crate::graph::{
+    Alarms, Context, Decomposition, FactorGraph, FactorId, Parameter, Scope, VariableId, Wiring,
+};
 use crate::numerics::{Lanes, Mask, Number};
 use crate::plan::{Plan, Settings};
 
@@ -51,6 +53,7 @@ pub struct Subgraph<S> {
 
 struct Inner {
     plan: Plan,
+    variables: Vec<VariableId>,
     boundary: Vec<Socket>,
     parameters: Vec<Parameter>,
 }
@@ -90,9 +93,9 @@ impl<S: Scope> Subgraph<S> {
                 [slots.base, slots.cavity(0), slots.flat, slots.width].map(|n| n as usize);
             Socket { input, output, flat, width }
         };
-        let boundary = boundary.iter().map(socket).collect();
+        let (variables, boundary) = (boundary.to_vec(), boundary.iter().map(socket).collect());
         Ok(Self {
-            inner: Arc::new(Inner { plan, boundary, parameters: parameters.to_vec() }),
+            inner: Arc::new(Inner { plan, variables, boundary, parameters: parameters.to_vec() }),
             scope: PhantomData,
         })
     }
@@ -160,7 +163,7 @@ impl Uses {
     /// Gives each lane the parameters and cavities of one call. Spare lanes repeat the last.
     #[inline(always)]
     fn load<N: Width>(&self, run: &mut Run<N>, calls: &[Call], context: &Context<'_, f64>) {
-        let Inner { boundary, parameters, plan } = &*self.inner;
+        let Inner { boundary, parameters, plan, .. } = &*self.inner;
         let reals = &mut run.memory.reals[..];
         for lane in 0..N::LANES {
             let call = calls[lane.min(calls.len() - 1)];
@@ -306,6 +309,15 @@ impl FactorStore for Uses {
 
     fn is_exact(&self) -> bool {
         self.inner.plan.0.is_exact
+    }
+
+    fn decompose<'a>(&'a self, index: usize, parts: &mut Decomposition<'_, 'a>) {
+        let Inner { plan, variables, parameters, .. } = &*self.inner;
+        let mut values: Vec<f64> = plan.graph().factors.parameters.values().collect();
+        for (parameter, &value) in parameters.iter().zip(&self.values[index * parameters.len()..]) {
+            values[parameter.index as usize] = value;
+        }
+        parts.add_graph(plan.graph(), variables, &values, self.is_exact());
     }
 
     fn is_simultaneous(&self) -> bool {

@@ -78,6 +78,6 @@ impl Run {
         let variables = self.plan.graph().variables.clone();
         let mut marginals = Vec::with_capacity(variables.total_width());
         variables.ids().for_each(|id| marginals.extend_from_slice(&self.marginal_reals(0, id)));
-        Posterior { variables, marginals, log_evidence, ending: self.solver.ending }
+        Posterior { variables, marginals, left_out: Vec::new(), log_evidence, ending: self.solver.ending }
     }
 }

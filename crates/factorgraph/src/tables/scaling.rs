@@ -6,6 +6,9 @@ use crate::numerics::{Number, Wide, binary_exponent, power_of_two, vectorised};
 /// `2^60` of them and to divide by the result.
 pub(crate) const SAFE_DEPTH: i64 = 900;
 
+/// A table entry in this range, times a product of cavities in it, can be normalised without underflow.
+pub(crate) const ORDINARY_WEIGHTS: std::ops::RangeInclusive<f64> = 1e-120..=1e30;
+
 /// What [`Weight::rescale`] did to a table.
 #[derive(Clone, Copy)]
 pub(crate) struct Scaling {

@@ -3,14 +3,18 @@
 mod copies;
 mod custom_factor;
 mod custom_family;
+mod enumeration;
 mod ep_models;
 mod errors;
+mod exact;
 mod gaussian_graphs;
 mod iteration;
 mod mixed_factors;
 mod observer;
+mod structured;
 mod subgraphs;
 mod trees;
+mod underflow;
 mod vectors;
 
 use factorgraph::{FactorGraph, Schedule, Step};

@@ -1,79 +1,19 @@
 //! Sum-product on discrete graphs, against enumeration.
 
 use factorgraph::factors::{Noise, Prior, Table};
-use factorgraph::ndarray::Dimension;
-use factorgraph::ndarray::{ArrayD, IxDyn, array, indices};
-use factorgraph::{Discrete, Error, FactorGraph, Settings, Variable};
+use factorgraph::ndarray::array;
+use factorgraph::{Error, FactorGraph, Settings};
 use fastrand::Rng;
 
+use crate::enumeration::Model;
 use crate::{assert_close, schedules};
-
-#[derive(Default)]
-struct Model {
-    graph: FactorGraph,
-    variables: Vec<Variable<Discrete>>,
-    sizes: Vec<usize>,
-    tables: Vec<(Vec<usize>, ArrayD<f64>)>,
-    observed: Vec<(usize, usize)>,
-}
-
-impl Model {
-    fn variable(&mut self, size: usize) -> usize {
-        self.variables.push(self.graph.discrete(self.sizes.len(), 0..size));
-        self.sizes.push(size);
-        self.sizes.len() - 1
-    }
-
-    fn table(&mut self, scope: Vec<usize>, entry: impl FnMut() -> f64) {
-        let shape: Vec<_> = scope.iter().map(|&variable| self.sizes[variable]).collect();
-        let entries = ArrayD::from_shape_simple_fn(IxDyn(&shape), entry);
-        let variables: Vec<_> = scope.iter().map(|&variable| self.variables[variable]).collect();
-        self.graph.add(Table::new(entries.clone()), variables).unwrap();
-        self.tables.push((scope, entries));
-    }
-
-    fn random_tree(rng: &mut Rng) -> Self {
-        let mut model = Self::default();
-        model.variable(rng.usize(1..4));
-        for _ in 0..rng.usize(1..7) {
-            let mut scope = vec![rng.usize(..model.sizes.len())];
-            for _ in 0..rng.usize(0..3).min(8 - model.sizes.len()) {
-                scope.push(model.variable(rng.usize(1..4)));
-            }
-            rng.shuffle(&mut scope);
-            model.table(scope, || if rng.f64() < 0.15 { 0.0 } else { 3.0 * rng.f64() });
-        }
-        for variable in 0..model.sizes.len() {
-            if rng.f64() < 0.2 {
-                model.observed.push((variable, rng.usize(..model.sizes[variable])));
-                model.graph.observe(model.variables[variable], model.observed.last().unwrap().1).unwrap();
-            }
-        }
-        model
-    }
-
-    /// The partition function, and each state's share of it.
-    fn enumerate(&self) -> (f64, Vec<Vec<f64>>) {
-        let mut masses: Vec<_> = self.sizes.iter().map(|&size| vec![0.0; size]).collect();
-        for joint in indices(IxDyn(&self.sizes)) {
-            if self.observed.iter().all(|&(variable, state)| joint[variable] == state) {
-                let entry = |(scope, table): &(Vec<usize>, ArrayD<f64>)| {
-                    table[&scope.iter().map(|&v| joint[v]).collect::<Vec<_>>()[..]]
-                };
-                let weight: f64 = self.tables.iter().map(entry).product();
-                masses.iter_mut().zip(joint.slice()).for_each(|(masses, &state)| masses[state] += weight);
-            }
-        }
-        (masses[0].iter().sum(), masses)
-    }
-}
 
 #[test]
 fn random_trees_equal_enumeration_under_every_schedule() {
     let (mut rng, mut impossible) = (Rng::with_seed(1), 0);
     for _ in 0..400 {
         let model = Model::random_tree(&mut rng);
-        let (total, masses) = model.enumerate();
+        let total = model.total();
         for schedule in schedules(&model.graph) {
             let outcome = model.graph.propagate(Settings::new().schedule(schedule));
             if total == 0.0 {
@@ -81,15 +21,7 @@ fn random_trees_equal_enumeration_under_every_schedule() {
                 impossible += 1;
                 continue;
             }
-            let posterior = outcome.unwrap();
-            assert_close(posterior.log_evidence(), total.ln(), 1e-10);
-            for (&variable, masses) in model.variables.iter().zip(&masses) {
-                let marginal = posterior.marginal(variable).unwrap();
-                masses
-                    .iter()
-                    .enumerate()
-                    .for_each(|(state, mass)| assert_close(marginal[state], mass / total, 1e-12));
-            }
+            model.assert_agrees(&outcome.unwrap());
         }
     }
     assert!(impossible > 20, "the generator should produce contradictions");

@@ -1,0 +1,129 @@
+//! Arithmetic on the weights of a discrete message, which never underflows.
+//!
+//! A weight too small for an `f64` is *faint*, and is stored as a negative number: its binary exponent
+//! plus the fraction of its mantissa, which is close to its binary logarithm. Operations check for the
+//! rare case that they meet or would make a faint weight, and are then redone on [`Wide`] numbers. So
+//! zero always means impossible.
+
+use num_traits::{One, Zero};
+
+use super::Reals;
+use crate::numerics::{Mask, Number, Wide};
+use crate::tables::{Semiring, Sum};
+
+/// Weights below this are stored as faint.
+const FAINT: f64 = 1e-280;
+/// Scaling by a larger total could push a weight that is not faint out of the normal range.
+const LARGEST_TOTAL: f64 = 1e20;
+
+pub(crate) fn decode(stored: f64) -> Wide {
+    if stored < 0.0 {
+        Wide::new(1.0 + (stored - stored.floor()), stored.floor() as i64)
+    } else {
+        stored.into()
+    }
+}
+
+pub(crate) fn encode(weight: Wide) -> f64 {
+    let (mantissa, exponent) = weight.parts();
+    if mantissa > 0.0 && weight.below(FAINT) { exponent as f64 + (mantissa - 1.0) } else { weight.to_f64() }
+}
+
+/// The weight, or zero if it is faint. NaN stays.
+#[inline(always)]
+pub(super) fn visible<N: Number>(stored: N) -> N {
+    N::select(stored.below(0.0), N::zero(), stored)
+}
+
+/// The sum of the weights that are not faint.
+#[inline(always)]
+pub(super) fn total<N: Number>(weights: Reals<'_, N>) -> N {
+    Sum::total_by(
+        weights.cells(),
+        weights.cells(),
+        #[inline(always)]
+        |weight, _| visible(weight),
+    )
+}
+
+/// The sum of weights of which none is faint.
+#[inline(always)]
+fn plain_total<N: Number>(weights: Reals<'_, N>) -> N {
+    Sum::total_by(
+        weights.cells(),
+        weights.cells(),
+        #[inline(always)]
+        |weight, _| weight,
+    )
+}
+
+/// The smallest weight besides zero, up to 1, and the sum. If any is faint, the smallest is 0.
+#[inline(always)]
+pub(crate) fn extent<N: Number>(weights: Reals<'_, N>) -> (N, N) {
+    let mut smallest = N::one();
+    for weight in weights.iter() {
+        smallest = N::select(weight.equals(0.0), N::one(), weight).min(smallest);
+    }
+    (smallest.max(0.0), plain_total(weights))
+}
+
+#[inline(always)]
+pub(crate) fn scale_for<N: Number>(total: N) -> N {
+    N::one() / N::select(total.above(0.0), total, N::one())
+}
+
+/// Scales weights, of which none is faint, to sum to 1, unless all are zero.
+#[inline(always)]
+pub(crate) fn normalise<N: Number>(weights: Reals<'_, N>) {
+    scale(weights, scale_for(plain_total(weights)));
+}
+
+#[inline(always)]
+fn scale<N: Number>(weights: Reals<'_, N>, factor: N) {
+    for cell in weights.cells() {
+        cell.set(cell.get() * factor);
+    }
+}
+
+/// Copies a message and normalises it, unless it has faint weights, as one read from a run may.
+#[inline(always)]
+pub(super) fn write<N: Number>(message: Reals<'_, N>, out: Reals<'_, N>) {
+    out.assign(message.iter());
+    let (smallest, total) = extent(out);
+    scale(out, N::select(smallest.above(0.0), scale_for(total), N::one()));
+}
+
+/// Writes the normalised product of two messages.
+#[inline(always)]
+pub(super) fn multiply<N: Number>(left: Reals<'_, N>, right: Reals<'_, N>, out: Reals<'_, N>) {
+    let mut unsafe_lanes = N::Mask::splat(false);
+    for ((left, right), out) in left.cells().iter().zip(right.cells()).zip(out.cells()) {
+        let (smaller, product) = (left.get().min(right.get()), left.get() * right.get());
+        unsafe_lanes = unsafe_lanes | smaller.min(product).below(FAINT) & !smaller.equals(0.0);
+        out.set(product);
+    }
+    let total = plain_total(out);
+    scale(out, scale_for(total));
+    unsafe_lanes = unsafe_lanes | total.above(LARGEST_TOTAL);
+    if unsafe_lanes.any() {
+        redo(unsafe_lanes, out, |state, lane| {
+            decode(left.get(state).lane(lane)) * decode(right.get(state).lane(lane))
+        });
+    }
+}
+
+/// Writes `weight(state, lane)`, normalised, in some lanes.
+#[cold]
+#[inline(never)]
+fn redo<N: Number>(lanes: N::Mask, out: Reals<'_, N>, weight: impl Fn(usize, usize) -> Wide) {
+    for lane in (0..N::LANES).filter(|&lane| lanes.lane(lane)) {
+        let total = (0..out.len()).fold(Wide::zero(), |total, state| total + weight(state, lane));
+        let factor = if total.is_zero() { total } else { Wide::one() / total };
+        out.assign_lane(lane, (0..out.len()).map(|state| encode(weight(state, lane) * factor)));
+    }
+}
+
+/// The natural log of a weight that may be faint.
+pub(crate) fn ln<N: Number>(stored: N) -> N {
+    stored.map(|stored| if stored < 0.0 { decode(stored).ln().to_f64() } else { Number::ln(stored) })
+}

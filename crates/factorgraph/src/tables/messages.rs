@@ -1,0 +1,119 @@
+//! All the messages of one table factor, in about two passes over the table.
+//!
+//! See the table as one row per state of its first axis. The message on that axis is each row's dot
+//! product with the outer product of the other cavities. The rows, weighted by the first cavity, add up
+//! to a table on the other axes, and the same is done to that. All the loops run along whole rows.
+
+use std::cell::Cell;
+
+use super::Semiring;
+use super::semiring::{BLOCK, Entry};
+use crate::numerics::Number;
+
+/// One variable of a table.
+pub(crate) struct Axis<'a, N> {
+    pub cavity: &'a [Cell<N>],
+    /// Where to write the message, which is not normalised, if one is wanted.
+    pub message: Option<&'a [Cell<N>]>,
+}
+
+/// The scratch space that [`messages`] needs.
+pub(crate) fn scratch_len(sizes: impl DoubleEndedIterator<Item = usize>) -> usize {
+    let row_lens = sizes.rev().scan(1, |len, size| Some(std::mem::replace(len, *len * size)));
+    2 * row_lens.sum::<usize>()
+}
+
+/// Writes the wanted messages of a table with at least one axis. With `wants_total`, returns the sum of
+/// the table times all of its cavities.
+#[inline(always)]
+pub(crate) fn messages<'a, S: Semiring, N: Number>(
+    table: &[f64],
+    arity: usize,
+    axis: impl Fn(usize) -> Axis<'a, N>,
+    scratch: &'a [Cell<N>],
+    wants_total: bool,
+) -> N {
+    let (mut first, mut last) = (arity, 0);
+    for index in 0..arity {
+        if axis(index).message.is_some() {
+            (first, last) = (first.min(index), index + 1);
+        }
+    }
+
+    // The outer products of the cavities after each axis go end to end in `scratch`, shortest first.
+    let (mut start, mut len) = (0, 1);
+    scratch[0].set(N::one());
+    for index in (1..arity).rev() {
+        let cavity = axis(index).cavity;
+        if index > first {
+            let (later, product) = scratch[start..].split_at(len);
+            for (state, weight) in cavity.iter().enumerate() {
+                weigh::<S, N, _>(later, weight.get(), &product[state * len..][..len], true);
+            }
+        }
+        (start, len) = (start + len, len * cavity.len());
+    }
+
+    let (products, spare) = scratch.split_at(start + len);
+    let depth = if wants_total { arity + 1 } else { last };
+    let (mut rest, mut spare) = spare.split_at(len);
+    peel::<S, N, _>(table, axis(0), &products[start..], rest, depth > 1);
+    for index in 1..depth.min(arity) {
+        let (axis, table) = (axis(index), rest);
+        len /= axis.cavity.len();
+        start -= len;
+        (rest, spare) = spare.split_at(len);
+        peel::<S, N, _>(table, axis, &products[start..][..len], rest, depth > index + 1);
+    }
+    rest[0].get()
+}
+
+/// Sends on a table's first axis, and if `goes_on`, eliminates that axis into `rest`.
+#[inline(always)]
+fn peel<S: Semiring, N: Number, E: Entry<N>>(
+    table: &[E],
+    Axis { cavity, message }: Axis<'_, N>,
+    later: &[Cell<N>],
+    rest: &[Cell<N>],
+    goes_on: bool,
+) {
+    let len = rest.len();
+    if let Some(message) = message {
+        for (state, out) in message.iter().enumerate() {
+            out.set(S::total_by(
+                &table[state * len..][..len],
+                later,
+                #[inline(always)]
+                |entry, weight| entry * weight,
+            ));
+        }
+    }
+    if goes_on {
+        weigh::<S, N, E>(&table[..len], cavity[0].get(), rest, true);
+        for (state, weight) in cavity.iter().enumerate().skip(1) {
+            weigh::<S, N, E>(&table[state * len..][..len], weight.get(), rest, false);
+        }
+    }
+}
+
+/// Writes or adds `row * weight` to `out`. Whole blocks are read before they are written, so that they
+/// vectorise although cells may alias.
+#[inline(always)]
+fn weigh<S: Semiring, N: Number, E: Entry<N>>(row: &[E], weight: N, out: &[Cell<N>], overwrite: bool) {
+    let ((row_blocks, row_rest), (out_blocks, out_rest)) =
+        (row.as_chunks::<BLOCK>(), out[..row.len()].as_chunks::<BLOCK>());
+    for (row, out) in row_blocks.iter().zip(out_blocks) {
+        let mut block = [N::zero(); BLOCK];
+        for index in 0..BLOCK {
+            let term = row[index].value() * weight;
+            block[index] = if overwrite { term } else { S::add(out[index].get(), term) };
+        }
+        for index in 0..BLOCK {
+            out[index].set(block[index]);
+        }
+    }
+    for (entry, out) in row_rest.iter().zip(out_rest) {
+        let term = entry.value() * weight;
+        out.set(if overwrite { term } else { S::add(out.get(), term) });
+    }
+}

@@ -1,6 +1,6 @@
 //! From the spellings in a file to players.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use caseless::Caseless;
 use foldhash::fast::RandomState;
@@ -84,18 +84,22 @@ pub(crate) struct Spellings {
 /// Most names fit in `sketch`, so a look-up touches nothing but the table.
 #[derive(Debug)]
 struct Slot {
-    sketch: [u64; 2],
+    sketch: Sketch,
     length: u32,
     id: u32,
 }
 
+/// The first and last bytes of a short text, which may overlap, or the hash of a long one.
+type Sketch = [u64; 2];
+
 /// Texts up to this long are equal if their lengths and sketches are.
 const SKETCHED: usize = 16;
 
-/// The first and last bytes of a text, which may overlap.
 #[inline(always)]
-fn sketch(text: &[u8]) -> [u64; 2] {
-    if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+fn sketch(hasher: &RandomState, text: &[u8]) -> Sketch {
+    if text.len() > SKETCHED {
+        [hasher.hash_one(text), 0]
+    } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
         [u64::from_le_bytes(*first), u64::from_le_bytes(*last)]
     } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
         [u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into()]
@@ -105,19 +109,8 @@ fn sketch(text: &[u8]) -> [u64; 2] {
 }
 
 #[inline(always)]
-fn hash(hasher: &RandomState, text: &[u8], [first, last]: [u64; 2]) -> u64 {
-    let mut hasher = hasher.build_hasher();
-    if text.len() > SKETCHED {
-        hasher.write(text);
-    } else {
-        hasher.write_u64(first);
-        hasher.write_u64(last.wrapping_add(text.len() as u64));
-    }
-    hasher.finish()
-}
-
-fn text_of<'a>(bytes: &'a [u8], ends: &[usize], id: u32) -> &'a [u8] {
-    &bytes[id.checked_sub(1).map_or(0, |before| ends[before as usize])..ends[id as usize]]
+fn hash(hasher: &RandomState, [first, last]: Sketch, length: u32) -> u64 {
+    hasher.hash_one((first, last.wrapping_add(length.into())))
 }
 
 impl Spellings {
@@ -126,28 +119,27 @@ impl Spellings {
     }
 
     pub fn text(&self, id: u32) -> &[u8] {
-        text_of(&self.bytes, &self.ends, id)
+        &self.bytes[id.checked_sub(1).map_or(0, |before| self.ends[before as usize])..self.ends[id as usize]]
     }
 
     #[inline(always)]
     pub fn find(&self, text: &[u8]) -> Option<u32> {
-        let sketch = sketch(text);
+        let sketch = sketch(&self.hasher, text);
         let is_same = |slot: &Slot| {
             slot.sketch == sketch
                 && slot.length as usize == text.len()
                 && (text.len() <= SKETCHED || self.text(slot.id) == text)
         };
-        self.slots.find(hash(&self.hasher, text, sketch), is_same).map(|slot| slot.id)
+        self.slots.find(hash(&self.hasher, sketch, text.len() as u32), is_same).map(|slot| slot.id)
     }
 
     pub fn intern(&mut self, text: &[u8]) -> u32 {
         self.find(text).unwrap_or_else(|| {
-            let slot = Slot { sketch: sketch(text), length: text.len() as u32, id: self.len() };
+            let slot = Slot { sketch: sketch(&self.hasher, text), length: text.len() as u32, id: self.len() };
             self.bytes.extend_from_slice(text);
             self.ends.push(self.bytes.len());
-            let Self { slots, hasher, bytes, ends } = self;
-            let rehash = |slot: &Slot| hash(hasher, text_of(bytes, ends, slot.id), slot.sketch);
-            slots.insert_unique(rehash(&slot), slot, rehash).get().id
+            let rehash = |slot: &Slot| hash(&self.hasher, slot.sketch, slot.length);
+            self.slots.insert_unique(rehash(&slot), slot, rehash).get().id
         })
     }
 
@@ -172,6 +164,7 @@ impl Names {
     /// `players` are the spellings of all entries in time order, so the earliest of equally common ones is shown.
     pub fn new(spellings: Spellings, players: &[u32], is_exact: bool) -> Self {
         let (mut keys, mut first_of_key) = (Spellings::default(), Vec::new());
+        keys.slots = HashTable::with_capacity(spellings.ends.len());
         let mut firsts: Vec<u32> = (0..spellings.len()).collect();
         let mut is_shared = vec![false; firsts.len()];
         for id in (0..spellings.len()).filter(|_| !is_exact) {

@@ -1,0 +1,53 @@
+//! The `trueskill` command. Each subcommand is one file in `commands`.
+
+mod commands;
+mod leaderboard;
+mod log_options;
+mod model_options;
+mod output;
+mod roster;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use factorgraph_terminal::{Completions, Options, run};
+
+const EXAMPLES: &str = "\
+Examples:
+  trueskill rate results.csv                    The leaderboard
+  trueskill report results.xlsx -o league.html  A page to send round
+
+A log is a CSV, TSV, xlsx or ods file, gzipped or not, with headers like one of these:
+  date, winner, loser
+  date, home_team, away_team, home_score, away_score
+  match, date, team, player, rank";
+
+/// Rates players and teams from a log of matches
+#[derive(Parser)]
+#[command(name = "trueskill", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the leaderboard after the last match
+    Rate(commands::rate::Rate),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(trueskill completions bash)")]
+    Completions(Completions),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    run(|out| {
+        options.start_threads()?;
+        match command {
+            Command::Rate(rate) => rate.run(options.format, out),
+            Command::Completions(completions) => completions.write::<Cli>(out),
+        }
+    })
+}

@@ -1,1 +1,19 @@
 //! Lessons and custom models: `cargo run --example NAME`.
+//!
+//! This library is what the lessons share, so that each can keep to its own subject: printing, the command
+//! line, and slow but sure ways to check an answer.
+
+mod brute_force;
+mod check;
+mod lesson;
+mod operations;
+mod story;
+
+pub use brute_force::BruteForce;
+pub use check::{check, check_gaussian, largest_gap, sample};
+pub use lesson::Lesson;
+pub use operations::Operations;
+pub use story::{heading, print_block, show, show_messages};
+
+#[doc(hidden)]
+pub use indoc::formatdoc;

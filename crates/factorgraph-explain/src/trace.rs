@@ -133,6 +133,11 @@ impl Step {
         self.message.as_ref().is_some_and(|message| message.to_variable)
     }
 
+    /// Whether a variable only passes something on, with nothing to multiply.
+    pub fn is_relay(&self) -> bool {
+        self.message.as_ref().is_some_and(|message| !message.to_variable) && self.inputs.len() < 2
+    }
+
     /// Whether it fits a Gaussian to a product that is not one: a step of expectation propagation.
     pub fn matches_moments(&self) -> bool {
         self.projection.is_some()

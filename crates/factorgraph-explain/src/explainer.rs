@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use factorgraph::{Discrete, Ending, FactorGraph, FactorId, Gaussian, Real, Run, Settings, Variable};
+use factorgraph::{
+    Discrete, Ending, FactorGraph, FactorId, Gaussian, Real, Run, Settings, Variable, VariableId,
+};
 
 use crate::error::Error;
 use crate::explanation::Explanation;
@@ -13,6 +15,9 @@ use crate::trace::{Shape, Trace};
 const MOST_NODES: usize = 1_500;
 const MOST_EDGES: usize = 3_000;
 const MOST_STATES: usize = 30_000;
+/// The exact answer is a backdrop, not worth more than about a second.
+const EXACT_BYTES: u64 = 256 << 20;
+const EXACT_ENTRIES: f64 = 3e8;
 
 /// Records message passing on a graph with the default settings.
 ///
@@ -44,6 +49,8 @@ pub fn explain(graph: &FactorGraph) -> Result<Explanation, Error> {
 pub struct Explainer<'g> {
     graph: &'g FactorGraph,
     settings: Settings,
+    maximises: bool,
+    focus: Vec<VariableId>,
     title: String,
     labels: HashMap<FactorId, String>,
     exact: HashMap<usize, Gaussian>,
@@ -53,12 +60,32 @@ impl<'g> Explainer<'g> {
     /// The defaults.
     pub fn new(graph: &'g FactorGraph) -> Self {
         let title = "Message passing".into();
-        Self { graph, settings: Settings::new(), title, labels: HashMap::new(), exact: HashMap::new() }
+        Self {
+            graph,
+            settings: Settings::new(),
+            maximises: false,
+            focus: Vec::new(),
+            title,
+            labels: HashMap::new(),
+            exact: HashMap::new(),
+        }
     }
 
     /// The schedule, damping and tolerance of the run.
     pub fn settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
+    }
+
+    /// Takes maxima in place of sums, on a discrete graph. A belief then weighs each state by the best joint
+    /// state that has it, and the recording has no log evidence.
+    pub fn max_product(self) -> Self {
+        Self { maximises: true, ..self }
+    }
+
+    /// Lists the beliefs of these variables alone, in the text and under the page's graph.
+    pub fn focus(mut self, variables: impl IntoIterator<Item = impl Into<VariableId>>) -> Self {
+        self.focus.extend(variables.into_iter().map(Into::into));
+        self
     }
 
     /// The heading of the text and the page.
@@ -89,8 +116,9 @@ impl<'g> Explainer<'g> {
     pub fn record(&self) -> Result<Explanation, Error> {
         let graph = self.graph;
         check_size(graph)?;
-        let mut run: Run = Run::new(&graph.compile(self.settings.clone())?);
-        let maximises = false;
+        let (maximises, settings) = (self.maximises, self.settings.clone());
+        let mut run: Run =
+            Run::new(&if maximises { graph.compile_max_product(settings) } else { graph.compile(settings) }?);
         let mut exact = if maximises { None } else { exact_marginals(graph)? }.unwrap_or_default();
         exact.extend(self.exact.iter().map(|(&variable, &moments)| (variable, Shape::Gaussian(moments))));
 
@@ -102,7 +130,14 @@ impl<'g> Explainer<'g> {
         let mut trace = recorder.finish();
         trace.title = self.title.clone();
         trace.verdict = verdict(&trace, posterior.ending());
-        if posterior.ending().converged && !maximises {
+        trace.listed = graph
+            .variables()
+            .filter(|id| self.focus.is_empty() || self.focus.contains(id))
+            .map(VariableId::index)
+            .collect();
+        if maximises {
+            trace.verdict += " Each belief weighs a state by the best joint state that has it.";
+        } else if posterior.ending().converged {
             trace.verdict += &format!(" Log evidence {}.", rounded(posterior.log_evidence(), 6));
         }
         if posterior.ending().exact {
@@ -136,10 +171,14 @@ fn check_size(graph: &FactorGraph) -> Result<(), Error> {
 fn exact_marginals(graph: &FactorGraph) -> Result<Option<HashMap<usize, Shape>>, Error> {
     let discrete = graph.variables().map(|id| graph.typed::<Discrete>(id).map(|(variable, _)| variable));
     let Some(variables) = discrete.collect::<Option<Vec<_>>>() else { return Ok(None) };
-    let posterior = match graph.infer() {
+    let mut exact = graph.exact()?.memory_budget(EXACT_BYTES);
+    if exact.cost()?.entries > EXACT_ENTRIES {
+        return Ok(None);
+    }
+    let posterior = match exact.infer() {
         Ok(posterior) if posterior.ending().exact => posterior,
-        Err(error @ factorgraph::Error::ImpossibleEvidence { .. }) => return Err(error.into()),
-        _ => return Ok(None),
+        Ok(_) | Err(factorgraph::Error::OverBudget { .. }) => return Ok(None),
+        Err(error) => return Err(error.into()),
     };
     let marginal = |variable: Variable<Discrete>| {
         Ok((variable.id().index(), Shape::Weights(posterior.marginal(variable)?.probabilities().to_vec())))

@@ -40,7 +40,8 @@ pub(crate) fn write(trace: &Trace, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}. {step}\n", index + 1)?;
     }
     writeln!(f, "Beliefs")?;
-    for (variable, belief) in trace.variables.iter().zip(trace.beliefs_after(usize::MAX)) {
+    let beliefs = trace.beliefs_after(usize::MAX);
+    for (variable, belief) in trace.listed.iter().map(|&index| (&trace.variables[index], beliefs[index])) {
         write!(f, "    {}: {}", variable.name, belief.text)?;
         match variable.exact.as_ref().filter(|exact| exact.text != belief.text) {
             Some(exact) => writeln!(f, "  (exact: {})", exact.text)?,

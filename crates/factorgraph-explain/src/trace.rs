@@ -162,6 +162,8 @@ pub(crate) struct Trace {
     pub verdict: String,
     pub variables: Vec<VariableNode>,
     pub factors: Vec<FactorNode>,
+    /// The variables whose beliefs are listed.
+    pub listed: Vec<usize>,
     pub steps: Vec<Step>,
     pub sweeps: Vec<Sweep>,
 }

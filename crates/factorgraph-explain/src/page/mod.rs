@@ -62,7 +62,7 @@ impl Recording<'_> {
         let steps: Vec<_> = trace.steps.iter().map(step).collect();
         let mut plots = vec![Json::Null; self.plots.len()];
         self.plots.into_iter().for_each(|(plot, index)| plots[index] = plot);
-        json!({ "variables": variables, "plots": plots, "steps": steps, "sweeps": trace.sweeps.len() })
+        json!({ "variables": variables, "listed": trace.listed, "plots": plots, "steps": steps, "sweeps": trace.sweeps.len() })
     }
 
     fn step(&mut self, step: &Step, sweep: usize) -> Json {

@@ -30,8 +30,8 @@ function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @type {{ variables: Variable[], plots: Plot[], steps: Step[], sweeps: number }} */
-const { variables, plots, steps, sweeps } = JSON.parse(byId("recording").textContent);
+/** @type {{ variables: Variable[], listed: number[], plots: Plot[], steps: Step[], sweeps: number }} */
+const { variables, listed, plots, steps, sweeps } = JSON.parse(byId("recording").textContent);
 
 const viewport = byId("graph");
 const picture = /** @type {SVGSVGElement} */ (viewport.querySelector("svg"));
@@ -322,7 +322,7 @@ window.addEventListener("hashchange", followAddress);
 new ResizeObserver(() => zoom(Math.max(smallestZoom, fittingZoom()))).observe(byId("stage"));
 
 scrubber.max = String(steps.length);
-byId("beliefs").append(...beliefCharts.map(({ figure }) => figure));
+byId("beliefs").append(...listed.map((variable) => beliefCharts[variable].figure));
 byId("convergence").hidden = document.querySelector(".cursor") === null;
 byId("exact-key").hidden = variables.every((variable) => variable.exact === null);
 zoom(Math.max(smallestZoom, fittingZoom()));

@@ -45,3 +45,16 @@ fn a_long_run_is_summarised() {
     assert!(explanation.steps().len() < 1000);
     assert_says(explanation.steps().last().unwrap().title(), &["to 1000: step size"]);
 }
+
+#[test]
+fn the_error_is_measured_against_the_exact_answer() {
+    // The couplings are symmetric, so x0 keeps its odds of 3 to 1; round the loop it hears itself again.
+    let explanation = Explainer::new(&field(3, TRIANGLE, 4.0)).record().unwrap();
+    let text = explanation.to_string();
+    let x0 = text.lines().rfind(|line| line.starts_with("    x0: up ")).unwrap();
+    assert_says(x0, &["(exact: up 0.75, down 0.25)"]);
+    let believed: f64 = x0["    x0: up ".len()..].split(',').next().unwrap().parse().unwrap();
+    let last = explanation.sweeps().last().unwrap();
+    assert!(believed > 0.8 && last.step_size < 1e-8 && last.error.unwrap() > believed - 0.7501);
+    assert_says(explanation.convergence_svg().unwrap(), &["step size", "true error"]);
+}

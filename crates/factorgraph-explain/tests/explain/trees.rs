@@ -1,7 +1,7 @@
 use factorgraph::FactorGraph;
 use factorgraph::factors::{GreaterThan, Noise, Prior, Table, WeightedSum};
 use factorgraph::ndarray::array;
-use factorgraph_explain::{Error, explain};
+use factorgraph_explain::{Error, Explainer, explain};
 
 use crate::{assert_says, field, step};
 
@@ -77,4 +77,12 @@ fn impossible_evidence_is_an_error() {
 fn a_graph_too_large_to_draw_is_refused_with_the_limit() {
     let error = explain(&field(800, (1..800).map(|site| (site - 1, site)), 2.0)).unwrap_err();
     assert_says(error, &["1600 variables and factors", "the limit is 1500"]);
+}
+
+#[test]
+fn max_product_keeps_the_best_case() {
+    let graph = field(2, [(0, 1)], 2.0);
+    let explanation = Explainer::new(&graph).max_product().focus(graph.variables().skip(1)).record().unwrap();
+    assert_says(step(&explanation, "f2 → x1"), &["max over x0", "down: max(1×0.75, 2×0.25) = 0.75"]);
+    assert_says(&explanation, &["Beliefs\n    x1: up 0.6667, down 0.3333\n"]);
 }

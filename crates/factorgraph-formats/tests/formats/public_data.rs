@@ -56,5 +56,17 @@ fn dialects_give_the_expected_marginals_or_are_refused() {
         }
         let network = read.unwrap();
         assert_eq!(network.variables().len(), case["marginals"].as_object().unwrap().len());
+        let (graph, handles) = network.to_graph();
+        let posterior = graph.infer().unwrap();
+        for (variable, handle) in network.variables().iter().zip(handles) {
+            for (state, found) in posterior.marginal(handle).unwrap().iter() {
+                let expected = case["marginals"][&variable.name][state].as_f64().unwrap();
+                assert!(
+                    (found - expected).abs() <= 1e-9,
+                    "{file}: {} = {state}: {found} for {expected}",
+                    variable.name
+                );
+            }
+        }
     }
 }

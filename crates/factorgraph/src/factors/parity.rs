@@ -5,7 +5,7 @@
 
 use crate::numerics::Number;
 use crate::tables::{Max, Semiring, Sum, leave_one_out};
-use crate::{Check, Context, Decomposition, Discrete, Error, Factor, Ports};
+use crate::{Check, Context, Decomposition, Discrete, Error, Factor, Notation, Ports};
 
 /// Requires an even or an odd number of two-state variables to be in their second state (`true`).
 ///
@@ -99,5 +99,10 @@ impl Factor for Parity {
             so_far = next;
         }
         parts.table(&[so_far], &[1.0, 0.0]);
+    }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        let bits: Vec<_> = (0..of.arity()).map(|port| of.variable(port)).collect();
+        Some(format!("[{} = {}]", bits.join(" ⊕ "), u8::from(self.odd)))
     }
 }

@@ -5,7 +5,7 @@
 use crate::families::normalise;
 use crate::numerics::Number;
 use crate::tables::{Max, ORDINARY_WEIGHTS, Semiring, Sum};
-use crate::{Check, Context, Decomposition, Discrete, Error, Factor, Port, Ports, Reals};
+use crate::{Check, Context, Decomposition, Discrete, Error, Factor, Notation, Port, Ports, Reals};
 
 /// Favours or discourages two variables being in the same state, as neighbouring pixels are.
 ///
@@ -104,5 +104,10 @@ impl Factor for Potts {
     fn decompose<'a>(&'a self, parts: &mut Decomposition<'_, 'a>) {
         let states = parts.states(0);
         parts.add_from_fn(|entry| if entry % (states + 1) == 0 { self.same } else { self.different });
+    }
+
+    fn formula(&self, of: &dyn Notation) -> Option<String> {
+        let [same, different] = [self.same, self.different].map(|weight| of.number(weight.into()));
+        Some(format!("({same} if {} = {}, else {different})", of.variable(0), of.variable(1)))
     }
 }

@@ -9,7 +9,7 @@ use super::Assignment;
 use crate::factors::Table;
 use crate::families::weights;
 use crate::graph::{Probe, Role, Topology, not_finite};
-use crate::{Error, FactorGraph, Run, Settings, VariableId};
+use crate::{Error, FactorGraph, Plan, Run, Settings, VariableId};
 
 /// A factor without a rule for maxima is written out as a table of at most this many entries.
 const LARGEST_TABLE: f64 = (1 << 24) as f64;
@@ -18,20 +18,18 @@ impl FactorGraph {
     /// Seeks the most probable state of a discrete graph by max-product message passing. On a tree that
     /// finds it, ties included; on loops it is an estimate, where [`Exact`](crate::Exact) may be too costly.
     pub fn max_product(&self, settings: Settings) -> Result<Assignment, Error> {
-        self.require_discrete("max-product")?;
         let parameters: Vec<f64> = self.factors.parameters.values().collect();
-        let graph = self.with_rules_for_maxima(&parameters)?;
-        let settings = Settings { maximising: true, query: None, ..settings };
         // Messages can differ by about the tolerance where their fixed points tie.
         let tie_margin = 1e-9 + 100.0 * settings.tolerance;
-        let mut run: Run = Run::new(&graph.compile(settings)?);
+        let plan = self.compile_max_product(settings)?;
+        let (graph, mut run): (_, Run) = (plan.graph(), Run::new(&plan));
         run.solve()?;
         // This also brings every cavity up to date.
         run.log_evidence()?;
 
         let mut decoder = Decoder {
-            topology: Topology::new(&graph),
-            probe: Probe::new(&graph, &parameters),
+            topology: Topology::new(graph),
+            probe: Probe::new(graph, &parameters),
             states: vec![None; graph.variables.len()],
             run: &run,
             tie_margin,
@@ -40,6 +38,14 @@ impl FactorGraph {
         let states: Vec<usize> = decoder.states.into_iter().flatten().collect();
         let log_probability = self.log_weight(&states, &parameters)?;
         Ok(Assignment { variables: self.variables.clone(), states, log_probability, ending: run.ending() })
+    }
+
+    /// The plan that [`max_product`](Self::max_product) runs, for an [observer](crate::Observer) to watch. Its
+    /// marginals weigh each state by the best joint state that has it, and its log evidence has no meaning.
+    pub fn compile_max_product(&self, settings: Settings) -> Result<Plan, Error> {
+        self.require_discrete("max-product")?;
+        let graph = self.with_rules_for_maxima(&self.factors.parameters.values().collect::<Vec<_>>())?;
+        graph.compile(Settings { maximising: true, query: None, ..settings })
     }
 
     /// The same graph, with a table in place of each factor that only knows sums.

@@ -33,6 +33,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
     /// Print the leaderboard after the last match
     Rate(commands::rate::Rate),

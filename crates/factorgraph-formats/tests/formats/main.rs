@@ -1,6 +1,7 @@
 //! Reading and writing networks.
 
 mod dialects;
+mod inference;
 mod mutations;
 mod public_data;
 mod refusals;

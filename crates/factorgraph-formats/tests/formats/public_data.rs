@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use factorgraph_formats::{Format, Network, read_evidence};
 
-fn data() -> PathBuf {
+pub fn data() -> PathBuf {
     std::env::var_os("FACTORGRAPH_DATA").expect("set FACTORGRAPH_DATA to the folder of public data").into()
 }
 
-fn files(folder: &str, suffix: &str) -> Vec<PathBuf> {
+pub fn files(folder: &str, suffix: &str) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(data().join(folder)).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.to_string_lossy().ends_with(suffix)).collect()
 }

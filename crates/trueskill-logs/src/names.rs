@@ -133,6 +133,7 @@ impl Spellings {
         self.slots.find(hash(&self.hasher, sketch, text.len() as u32), is_same).map(|slot| slot.id)
     }
 
+    #[inline(never)]
     pub fn intern(&mut self, text: &[u8]) -> u32 {
         self.find(text).unwrap_or_else(|| {
             let slot = Slot { sketch: sketch(&self.hasher, text), length: text.len() as u32, id: self.len() };

@@ -1,5 +1,7 @@
 //! What parsing a row involves in every layout.
 
+use std::ops::Range;
+
 use memchr::memmem::Finder;
 
 use super::Parsed;
@@ -11,6 +13,8 @@ use crate::headers::Layout;
 use crate::names::Spellings;
 use crate::text::{Row, Rows};
 use crate::{Options, Role};
+
+const NAMES_PER_LOOK_UP: usize = 512;
 
 /// What all blocks of a table share.
 pub struct Setting<'a> {
@@ -71,6 +75,12 @@ pub fn same_text(a: &[u8], b: &[u8]) -> bool {
     }
 }
 
+/// New spellings are numbered on from the known ones.
+#[inline(always)]
+fn spelling_id(text: &[u8], known: &Spellings, new: &mut Spellings) -> u32 {
+    known.find(text).unwrap_or_else(|| known.len() + new.intern(text))
+}
+
 /// Why a row cannot be read.
 pub type RowFault = Box<str>;
 
@@ -80,6 +90,9 @@ pub struct BlockParser<'a> {
     pub parsed: &'a mut Parsed,
     known: &'a Spellings,
     new_spellings: &'a mut Spellings,
+    /// Where the names of the latest entries lie in the block. Looking many up in one tight loop lets their
+    /// cache misses overlap.
+    pending_names: Vec<Range<u32>>,
     /// Neighbouring rows mostly share their date.
     last_time: (Vec<u8>, f64, TimeForm),
 }
@@ -92,7 +105,14 @@ impl<'a> BlockParser<'a> {
         new_spellings: &'a mut Spellings,
     ) -> Self {
         parsed.numbers = Numbers::new(setting.options.decimal_mark);
-        Self { setting, parsed, known, new_spellings, last_time: (Vec::new(), f64::NAN, TimeForm::Blank) }
+        Self {
+            setting,
+            parsed,
+            known,
+            new_spellings,
+            pending_names: Vec::new(),
+            last_time: (Vec::new(), f64::NAN, TimeForm::Blank),
+        }
     }
 
     /// `parse_row` starts or extends a run before it can fail, and the row's fault then spoils that run.
@@ -109,6 +129,9 @@ impl<'a> BlockParser<'a> {
             if self.setting.is_header(row) {
                 self.parsed.repeated_headers += 1;
                 continue;
+            }
+            if self.pending_names.len() >= NAMES_PER_LOOK_UP {
+                self.look_up_names(row.block());
             }
             let entries_before = self.parsed.entries.players.len();
             let mut outcome = parse_row(&mut self, row);
@@ -127,6 +150,7 @@ impl<'a> BlockParser<'a> {
                 (outcome, _) => {
                     *size += 1;
                     let fault = outcome.err().unwrap_or_else(|| "the row has too many players".into());
+                    self.look_up_names(row.block());
                     self.spoil(entries_before, row.line, fault);
                     if self.parsed.faults.is_full() {
                         break;
@@ -134,7 +158,18 @@ impl<'a> BlockParser<'a> {
                 }
             }
         }
+        self.look_up_names(rows.block());
         self.parsed.lines = rows.lines();
+    }
+
+    #[inline(never)]
+    fn look_up_names(&mut self, block: &[u8]) {
+        let players = &mut self.parsed.entries.players;
+        let first = players.len() - self.pending_names.len();
+        for (player, span) in players[first..].iter_mut().zip(self.pending_names.drain(..)) {
+            *player =
+                spelling_id(&block[span.start as usize..span.end as usize], self.known, self.new_spellings);
+        }
     }
 
     /// Replaces a row's entries with one that marks its match as already reported.
@@ -160,10 +195,7 @@ impl<'a> BlockParser<'a> {
 
     #[inline(always)]
     pub fn spelling(&mut self, text: &[u8]) -> u32 {
-        match self.known.find(text) {
-            Some(id) => id,
-            None => self.known.len() + self.new_spellings.intern(text),
-        }
+        spelling_id(text, self.known, self.new_spellings)
     }
 
     #[inline(always)]
@@ -234,13 +266,13 @@ impl<'a> BlockParser<'a> {
             let mut cell = row.cell(column);
             if let Some(separator) = &self.setting.team_separator {
                 while let Some(at) = separator.find(cell) {
-                    self.push_player(cell[..at].trim_ascii(), start, label);
+                    self.push_player(row, cell[..at].trim_ascii(), start, label);
                     cell = cell[at + separator.needle().len()..].trim_ascii();
                 }
             }
             // A dash for a missing partner is no player.
             if columns.len() == 1 || column == columns[0] || !matches!(cell, b"-" | b"NA" | b"N/A" | b"n/a") {
-                self.push_player(cell, start, label);
+                self.push_player(row, cell, start, label);
             }
         }
         if self.parsed.entries.players.len() == start {
@@ -250,16 +282,16 @@ impl<'a> BlockParser<'a> {
     }
 
     #[inline(always)]
-    fn push_player(&mut self, name: &[u8], team_start: usize, label: u32) {
+    fn push_player(&mut self, row: Row<'_>, name: &[u8], team_start: usize, label: u32) {
         if name.is_empty() {
             return;
         }
-        let id = self.spelling(name);
+        self.pending_names.push(row.span_of(name));
         let entries = &mut self.parsed.entries;
         let code = if entries.players.len() == team_start { label } else { team::SAME_ROW };
         if code != team::OWN {
             put(&mut entries.teams, entries.players.len(), code, team::OWN);
         }
-        entries.players.push(id);
+        entries.players.push(UNREADABLE);
     }
 }

@@ -32,6 +32,17 @@ impl<'a> Row<'a> {
         column.map_or(&[], |column| self.cell(column))
     }
 
+    /// Where a part of one of this row's cells lies in its block.
+    #[inline(always)]
+    pub fn span_of(&self, part: &[u8]) -> Range<u32> {
+        let start = (part.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
+        start..start + part.len() as u32
+    }
+
+    pub fn block(&self) -> &'a [u8] {
+        self.text
+    }
+
     pub fn len(&self) -> usize {
         self.cells.len()
     }
@@ -57,6 +68,10 @@ impl<'a> Rows<'a> {
     pub fn new(text: &'a mut [u8], delimiter: u8) -> Self {
         let marks = Marks::starting_at(text, 0, delimiter);
         Self { text, delimiter, cells: Vec::new(), position: 0, lines: 0, marks }
+    }
+
+    pub fn block(&self) -> &[u8] {
+        self.text
     }
 
     /// The bytes read so far.

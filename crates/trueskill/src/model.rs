@@ -1,7 +1,7 @@
 //! The model's parameters.
 
 use factorgraph::Gaussian;
-use factorgraph::numerics::normal_central_quantile;
+use factorgraph::numerics::{Number, normal_central_quantile};
 
 use crate::error::Allowed;
 use crate::{Error, Rating};
@@ -105,9 +105,9 @@ impl TrueSkill {
 
     /// The variance of the drift before a match that comes this many days after the player's last.
     #[inline(always)]
-    pub(crate) fn drift(&self, days: f64) -> f64 {
+    pub(crate) fn drift<N: Number>(&self, days: N) -> N {
         let Parameters { tau, gamma, .. } = self.parameters;
-        tau * tau + gamma * gamma * days
+        days * (gamma * gamma) + tau * tau
     }
 
     /// The belief about a skill as a match begins.

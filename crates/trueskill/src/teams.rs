@@ -1,14 +1,15 @@
 //! Single matches between ratings that the caller keeps.
 
+use std::marker::PhantomData;
 use std::ops::{Index, Range};
 
 use factorgraph::Gaussian;
 use factorgraph::numerics::truncation;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::error::Allowed;
 use crate::log::check_count;
-use crate::matchup::{Finish, Game, Referee};
+use crate::matchup::{Finish, Game, Member, Referee};
 use crate::{Error, Outcome, Rating, TrueSkill};
 
 /// A member of a team: a [`Rating`], or `(rating, weight)` for partial play.
@@ -48,10 +49,12 @@ impl Participant for (Rating, f64) {
 /// The ratings after a match, as the teams were listed: `rated[team][player]`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rated {
-    ratings: SmallVec<[Rating; 10]>,
-    /// Where each team starts, and where the last ends.
-    bounds: SmallVec<[u32; 10]>,
+    ratings: Vec<Rating>,
+    bounds: Bounds,
 }
+
+/// Where each team starts among all players, and where the last ends.
+type Bounds = SmallVec<[u32; 6]>;
 
 impl Rated {
     /// Each team's ratings.
@@ -115,9 +118,11 @@ impl TrueSkill {
     /// # Ok::<(), trueskill::Error>(())
     /// ```
     pub fn rate<P: Participant>(&self, teams: &[impl AsRef<[P]>], ranks: &[u32]) -> Result<Rated, Error> {
-        let mut game = Listed::new(ranks);
-        game.enter(teams, self.drift(0.0))?;
-        game.rate(self)
+        let mut bounds = Bounds::new();
+        let game = Listed::new(teams, ranks, &mut bounds, self.drift(0.0))?;
+        let mut ratings = vec![self.newcomer(); game.players(teams.len() - 1).end];
+        Referee::with(|referee| referee.rate(self, &game, false, |player, rating| ratings[player] = rating))?;
+        Ok(Rated { ratings, bounds })
     }
 
     /// The log of the probability that the model gave this result before the match. For more than two
@@ -127,8 +132,8 @@ impl TrueSkill {
         teams: &[impl AsRef<[P]>],
         ranks: &[u32],
     ) -> Result<f64, Error> {
-        let mut game = Listed::new(ranks);
-        game.enter(teams, self.drift(0.0))?;
+        let mut bounds = Bounds::new();
+        let game = Listed::new(teams, ranks, &mut bounds, self.drift(0.0))?;
         Referee::with(|referee| referee.rate(self, &game, true, |_, _| ()))
     }
 
@@ -136,20 +141,23 @@ impl TrueSkill {
     /// that for teams known to be equal. Drift plays no part.
     pub fn quality<P: Participant>(&self, teams: &[impl AsRef<[P]>]) -> Result<f64, Error> {
         let ranks: SmallVec<[u32; 8]> = (0..teams.len() as u32).collect();
-        let mut game = Listed::new(&ranks);
-        game.enter(teams, 0.0)?;
+        let mut bounds = Bounds::new();
+        let game = Listed::new(teams, &ranks, &mut bounds, 0.0)?;
         Referee::with(|referee| {
-            let actual = referee.solve(self, &game, Finish::Level)?.run.log_evidence()?;
-            game.priors.fill(Gaussian::point(0.0));
-            let ideal = referee.solve(self, &game, Finish::Level)?.run.log_evidence()?;
+            let solver = referee.solve(self, &game, Finish::Level)?;
+            let actual = solver.run.log_evidence()?;
+            (0..solver.graph.skills.len())
+                .try_for_each(|seat| solver.set_prior(seat, Gaussian::point(0.0)))?;
+            solver.run.solve()?;
+            let ideal = solver.run.log_evidence()?;
             Ok((actual - ideal).exp().min(1.0))
         })
     }
 
     /// The chances that the first team wins, draws or loses its next match against the second.
     pub fn chances<P: Participant>(&self, first: &[P], second: &[P]) -> Result<Chances, Error> {
-        let mut game = Listed::new(&[1, 2]);
-        game.enter(&[first, second], self.drift(0.0))?;
+        let (teams, mut bounds) = ([first, second], Bounds::new());
+        let game = Listed::new(&teams, &[1, 2], &mut bounds, self.drift(0.0))?;
         let lead = Referee::with(|referee| {
             let solver = referee.solve(self, &game, Finish::Open)?;
             let lead = solver.graph.differences[0];
@@ -191,48 +199,40 @@ impl Game for Duel {
     }
 
     #[inline(always)]
-    fn members(&self, team: usize) -> Range<usize> {
+    fn players(&self, team: usize) -> Range<usize> {
         team..team + 1
+    }
+
+    #[inline(always)]
+    fn members(&self, team: usize) -> impl Iterator<Item = Member> {
+        std::iter::once(Member { prior: self.priors[team], weight: 1.0 })
     }
 
     #[inline(always)]
     fn is_weighted(&self) -> bool {
         false
     }
-
-    #[inline(always)]
-    fn weight(&self, _: usize) -> f64 {
-        1.0
-    }
-
-    #[inline(always)]
-    fn prior(&self, player: usize) -> Gaussian {
-        self.priors[player]
-    }
 }
 
-/// Any teams, checked and laid end to end.
-struct Listed<'a> {
+/// The caller's own teams, once they are checked.
+struct Listed<'a, T, P> {
+    teams: &'a [T],
     ranks: &'a [u32],
-    bounds: SmallVec<[u32; 10]>,
-    priors: SmallVec<[Gaussian; 10]>,
-    /// Empty if every weight is 1.
-    weights: Vec<f64>,
+    bounds: &'a [u32],
+    drift: f64,
+    is_weighted: bool,
+    participant: PhantomData<P>,
 }
 
-impl<'a> Listed<'a> {
+impl<'a, T: AsRef<[P]>, P: Participant> Listed<'a, T, P> {
     #[inline(always)]
-    fn new(ranks: &'a [u32]) -> Self {
-        Self { ranks, bounds: SmallVec::new(), priors: SmallVec::new(), weights: Vec::new() }
-    }
-
-    #[inline(always)]
-    fn enter<P: Participant>(&mut self, teams: &[impl AsRef<[P]>], drift: f64) -> Result<(), Error> {
+    fn new(teams: &'a [T], ranks: &'a [u32], bounds: &'a mut Bounds, drift: f64) -> Result<Self, Error> {
         if teams.len() < 2 {
             return Err(Error::TooFewTeams { teams: teams.len() });
         }
-        check_count("ranks", teams.len(), self.ranks.len())?;
-        self.bounds.push(0);
+        check_count("ranks", teams.len(), ranks.len())?;
+        let (mut players, mut is_weighted) = (0, false);
+        bounds.push(0);
         for (index, team) in teams.iter().map(AsRef::as_ref).enumerate() {
             if team.is_empty() {
                 return Err(Error::EmptyTeam { team: index + 1 });
@@ -240,34 +240,19 @@ impl<'a> Listed<'a> {
             for player in team {
                 player.rating().check()?;
                 Allowed::NotNegative.check("a weight", player.weight())?;
+                is_weighted |= player.weight() != 1.0;
             }
-            let prior =
-                |rating: Rating| Gaussian::from_mean_deviation(rating.mu, rating.sigma).widened(drift);
-            self.priors.extend(team.iter().map(|player| prior(player.rating())));
-            self.bounds.push(self.priors.len() as u32);
+            players += team.len() as u32;
+            bounds.push(players);
         }
-        let weights = || teams.iter().flat_map(AsRef::as_ref).map(|player| player.weight());
-        if weights().any(|weight| weight != 1.0) {
-            self.weights.extend(weights());
-        }
-        Ok(())
-    }
-
-    fn rate(&self, model: &TrueSkill) -> Result<Rated, Error> {
-        let mut rated = Rated {
-            ratings: smallvec![model.newcomer(); self.priors.len()],
-            bounds: SmallVec::from_slice(&self.bounds),
-        };
-        let ratings = &mut rated.ratings[..];
-        Referee::with(|referee| referee.rate(model, self, false, |player, rating| ratings[player] = rating))?;
-        Ok(rated)
+        Ok(Self { teams, ranks, bounds, drift, is_weighted, participant: PhantomData })
     }
 }
 
-impl Game for Listed<'_> {
+impl<T: AsRef<[P]>, P: Participant> Game for Listed<'_, T, P> {
     #[inline(always)]
     fn team_count(&self) -> usize {
-        self.ranks.len()
+        self.teams.len()
     }
 
     #[inline(always)]
@@ -276,22 +261,23 @@ impl Game for Listed<'_> {
     }
 
     #[inline(always)]
-    fn members(&self, team: usize) -> Range<usize> {
+    fn players(&self, team: usize) -> Range<usize> {
         self.bounds[team] as usize..self.bounds[team + 1] as usize
     }
 
     #[inline(always)]
+    fn members(&self, team: usize) -> impl Iterator<Item = Member> {
+        self.teams[team].as_ref().iter().map(|player| {
+            let Rating { mu, sigma } = player.rating();
+            Member {
+                prior: Gaussian::from_mean_deviation(mu, sigma).widened(self.drift),
+                weight: player.weight(),
+            }
+        })
+    }
+
+    #[inline(always)]
     fn is_weighted(&self) -> bool {
-        !self.weights.is_empty()
-    }
-
-    #[inline(always)]
-    fn weight(&self, player: usize) -> f64 {
-        self.weights.get(player).copied().unwrap_or(1.0)
-    }
-
-    #[inline(always)]
-    fn prior(&self, player: usize) -> Gaussian {
-        self.priors[player]
+        self.is_weighted
     }
 }

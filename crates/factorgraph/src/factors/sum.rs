@@ -27,28 +27,29 @@ impl WeightedSum {
     }
 }
 
-/// The sum of independent Gaussians. Flat ones are counted rather than added.
+/// The sum of independent Gaussians. With `FLATS`, flat ones are counted rather than added; without, they
+/// spoil the sum.
 #[derive(Clone, Copy)]
-struct Total<N> {
+struct Total<N, const FLATS: bool = true> {
     mean: ExactSum<N>,
     variance: ExactSum<N>,
     flats: N,
 }
 
-/// A Gaussian's share of the three fields of a [`Total`].
-#[inline(always)]
-fn shares<N: Number>(term: Gaussian<N>) -> (N, N, N) {
-    let is_flat = term.is_flat();
-    let finite = Gaussian::select(is_flat, Gaussian::point(N::zero()), term);
-    (finite.mean(), finite.variance(), N::select(is_flat, N::one(), N::zero()))
-}
+impl<N: Number, const FLATS: bool> Total<N, FLATS> {
+    /// A Gaussian's share of the three fields.
+    #[inline(always)]
+    fn shares(term: Gaussian<N>) -> (N, N, N) {
+        let is_flat = term.is_flat() & Mask::splat(FLATS);
+        let finite = Gaussian::select(is_flat, Gaussian::point(N::zero()), term);
+        (finite.mean(), finite.variance(), N::select(is_flat, N::one(), N::zero()))
+    }
 
-impl<N: Number> Total<N> {
     #[inline(always)]
     fn of(terms: PortList<'_, Real, N>, weights: &impl Weights<N>) -> Self {
         let mut total = Self { mean: ExactSum::zero(), variance: ExactSum::zero(), flats: N::zero() };
         for index in 0..terms.len() {
-            let (mean, variance, flats) = shares(weights.term(index, terms.get(index)));
+            let (mean, variance, flats) = Self::shares(weights.term(index, terms.get(index)));
             total = Self {
                 mean: total.mean.plus(mean),
                 variance: total.variance.plus(variance),
@@ -60,7 +61,7 @@ impl<N: Number> Total<N> {
 
     #[inline(always)]
     fn without(self, term: Gaussian<N>) -> Gaussian<N> {
-        let (mean, variance, flats) = shares(term);
+        let (mean, variance, flats) = Self::shares(term);
         let variance =
             N::select(self.flats.above(flats), f64::INFINITY.into(), self.variance.without(variance));
         Gaussian::from_mean_variance(self.mean.without(mean), variance)
@@ -114,7 +115,26 @@ impl<N: Number> Weights<N> for (&[Value], &Context<'_, N>) {
 
 #[inline(always)]
 fn send<N: Number>(terms: PortList<'_, Real, N>, y: Port<'_, Real, N>, weights: &impl Weights<N>) {
-    let total = Total::of(terms, weights);
+    let total = Total::<N, false>::of(terms, weights);
+    if total.whole().variance().abs().below(f64::INFINITY).all() {
+        deliver(total, terms, y, weights);
+    } else {
+        send_with_flats(terms, y, weights);
+    }
+}
+
+#[cold]
+fn send_with_flats<N: Number>(terms: PortList<'_, Real, N>, y: Port<'_, Real, N>, weights: &impl Weights<N>) {
+    deliver(Total::<N>::of(terms, weights), terms, y, weights);
+}
+
+#[inline(always)]
+fn deliver<N: Number, const FLATS: bool>(
+    total: Total<N, FLATS>,
+    terms: PortList<'_, Real, N>,
+    y: Port<'_, Real, N>,
+    weights: &impl Weights<N>,
+) {
     if y.is_wanted() {
         y.send(total.whole());
     }
@@ -140,7 +160,7 @@ impl Factor for Sum {
 
     #[inline(always)]
     fn log_evidence<N: Number>(&self, (terms, y): Ports<Self, N>, _: &Context<N>) -> N {
-        Total::of(terms, self).whole().log_overlap(y.cavity())
+        Total::<N>::of(terms, self).whole().log_overlap(y.cavity())
     }
 
     fn formula(&self, of: &dyn Notation) -> Option<String> {
@@ -163,7 +183,7 @@ impl Factor for WeightedSum {
 
     #[inline(always)]
     fn log_evidence<N: Number>(&self, (terms, y): Ports<Self, N>, context: &Context<N>) -> N {
-        let total = Total::of(terms, &(&self.weights[..], context));
+        let total = Total::<N>::of(terms, &(&self.weights[..], context));
         let mut evidence = total.whole().log_overlap(y.cavity());
         if total.flats.above(0.0).any() {
             // Integrating the delta over a flat term x gives 1 / |w|.

@@ -160,14 +160,18 @@ impl<N: Number> Mul for Gaussian<N> {
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         // Starting from the narrower operand keeps its digits when the other is far wider or far away.
-        let self_is_narrower = self.variance.abs().at_most(other.variance.abs());
-        let narrow = Self::select(self_is_narrower, self, other);
-        let wide = Self::select(self_is_narrower, other, self);
+        // Each choice has a comparison of its own, since a shared one compiles to a branch that mispredicts.
+        let (own, others) = (self.variance.abs(), other.variance.abs());
+        let narrow = Self {
+            mean: N::select(own.below(others), self.mean, other.mean),
+            variance: N::select(own.at_most(others), self.variance, other.variance),
+        };
+        let wide_mean = N::select(others.at_most(own), self.mean, other.mean);
         let gain = narrow.variance / (self.variance + other.variance);
-        // Two points, or two flat messages, give NaN; either operand is then the answer.
-        let gain = N::select(gain.equals(gain), gain, N::zero());
+        // This covers two points and two flat messages, where the division gives NaN.
+        let gain = N::select(self.variance.equals(other.variance), 0.5.into(), gain);
         Self {
-            mean: narrow.mean + (wide.mean - narrow.mean) * gain,
+            mean: narrow.mean + (wide_mean - narrow.mean) * gain,
             variance: narrow.variance * (N::one() - gain),
         }
     }

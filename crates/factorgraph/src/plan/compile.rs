@@ -1,10 +1,12 @@
 //! Turns a schedule into products and calls, by playing it through once without numbers.
 
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 
 use super::layout::Layout;
 use super::program::Batcher;
-use super::slots::{Freshness, Slots};
+use super::slots::{Freshness, Inbox};
 use super::{Compiled, ResidualGraph, Settings};
 use crate::Error;
 use crate::graph::family_store::Product;
@@ -57,7 +59,7 @@ pub(super) fn compile(
     let Compiler { batcher, traffic, .. } = compiler;
     let is_residual = settings.schedule == Schedule::Residual;
     let message = |edge: usize| (edge_variables[edge], layout.wires[edge].message);
-    let marginal = |id: VariableId| (id, layout.variables[id.index()].marginal());
+    let marginal = |id: VariableId| (id, layout.variables[id.index()].marginal);
     let is_carried = |&edge: &usize| swept[edge] && (is_residual || traffic.is_carried(message(edge).1));
     // A factor that is not exact keeps its last message when it skips an update.
     let needs_reset = graph.factors().flat_map(|factor| {
@@ -73,6 +75,7 @@ pub(super) fn compile(
         checked: layout.group(queried().map(marginal)),
         closed: graph.factors().filter(|&factor| topology.open_ports(factor).next().is_none()).collect(),
         is_exact: order.sweep.is_empty() && graph.factors.stores.iter().all(|store| store.is_exact()),
+        calls_by_store: OnceLock::new(),
         residual: is_residual.then(|| ResidualGraph::new(&topology, order.sweep)),
         program: batcher.finish(),
         phases: [first, sweep, last],
@@ -118,25 +121,25 @@ impl<'a> Compiler<'a> {
     }
 
     #[inline]
-    fn parts(&mut self, variable: VariableId) -> (&mut Freshness, &'a Slots, impl FnMut(Product)) {
-        let slots = &self.layout.variables[variable.index()];
+    fn parts(&mut self, variable: VariableId) -> (&mut Freshness, Inbox<'a>, impl FnMut(Product)) {
+        let inbox = self.layout.inbox(variable);
         let (traffic, batcher) = (&mut self.traffic, &mut self.batcher);
         let emit = move |product: Product| {
             traffic.read(product.left);
             traffic.read(product.right);
-            batcher.multiply(variable, slots.kind, product);
+            batcher.multiply(variable, inbox.slots.kind, product);
         };
-        (&mut self.freshness[variable.index()], slots, emit)
+        (&mut self.freshness[variable.index()], inbox, emit)
     }
 
     fn cavity(&mut self, variable: VariableId, position: u32) {
-        let (freshness, slots, mut emit) = self.parts(variable);
-        freshness.refresh_cavity(slots, position, &mut emit);
+        let (freshness, inbox, mut emit) = self.parts(variable);
+        freshness.refresh_cavity(inbox, position, &mut emit);
     }
 
     fn marginal(&mut self, variable: VariableId) {
-        let (freshness, slots, mut emit) = self.parts(variable);
-        freshness.refresh_marginal(slots, &mut emit);
+        let (freshness, inbox, mut emit) = self.parts(variable);
+        freshness.refresh_marginal(inbox, &mut emit);
     }
 
     fn step(&mut self, step: Step) {
@@ -185,9 +188,30 @@ impl<'a> Compiler<'a> {
         for &variable in moving {
             let changing =
                 topology.incidences(variable).iter().filter(|incidence| swept[incidence.edge as usize]);
-            let (freshness, slots, mut emit) = self.parts(variable);
-            *freshness = Freshness::stale(slots);
-            freshness.refresh_prefix(slots, slots.incoming - changing.count() as u32, &mut emit);
+            let (freshness, inbox, mut emit) = self.parts(variable);
+            *freshness = Freshness::stale(inbox.slots);
+            freshness.refresh_prefix(inbox, inbox.slots.incoming - changing.count() as u32, &mut emit);
+        }
+    }
+
+    /// A long run of suffixes is a chain in which each product waits for the last. Computing all such
+    /// runs together, backward through the sweep, overlaps them and reads memory in order.
+    fn long_suffixes(&mut self, steps: &[Step]) {
+        const LONG: u32 = 8;
+        let (topology, layout) = (self.topology, self.layout);
+        let variables = &topology.graph.factors.edge_variables;
+        let mut seen = vec![false; variables.len()];
+        let mut edges: Vec<_> = steps
+            .iter()
+            .flat_map(|step| topology.edges(step.factor))
+            .filter(|&edge| {
+                layout.variables[variables[edge].index()].incoming > LONG
+                    && !std::mem::replace(&mut seen[edge], true)
+            })
+            .collect();
+        while let Some(edge) = edges.pop() {
+            let (freshness, inbox, mut emit) = self.parts(variables[edge]);
+            freshness.refresh_suffix(inbox, layout.positions[edge], &mut emit);
         }
     }
 
@@ -201,7 +225,10 @@ impl<'a> Compiler<'a> {
             }
             // Its order is decided as it runs.
             Schedule::Residual => {}
-            _ => steps.iter().for_each(|&step| self.step(step)),
+            _ => {
+                self.long_suffixes(steps);
+                steps.iter().for_each(|&step| self.step(step));
+            }
         }
         moving.iter().for_each(|&variable| self.marginal(variable));
     }

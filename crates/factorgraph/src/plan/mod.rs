@@ -8,16 +8,17 @@ mod slots;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use layout::{Group, Layout};
 pub(crate) use program::{Batch, Operation, Program};
 pub use settings::Settings;
-pub(crate) use slots::{Freshness, Slots};
+pub(crate) use slots::{Freshness, Inbox, Slots};
 
 use crate::Error;
+use crate::graph::factor_store::Call;
 use crate::graph::variables::foreign;
-use crate::graph::{FactorGraph, FactorId, Handle, Topology, VariableId};
+use crate::graph::{FactorGraph, FactorId, Handle, PortSet, Topology, VariableId};
 use crate::schedule::Step;
 
 /// Message passing on one graph, ready to [run](crate::Run) any number of times.
@@ -45,6 +46,7 @@ pub(crate) struct Compiled {
     pub closed: Vec<FactorId>,
     pub is_exact: bool,
     pub residual: Option<ResidualGraph>,
+    calls_by_store: OnceLock<Vec<Vec<Call>>>,
 }
 
 impl FactorGraph {
@@ -89,6 +91,16 @@ impl Compiled {
     pub fn slots(&self, handle: Handle) -> Result<&Slots, Error> {
         let slots = self.layout.variables.get(handle.id.index());
         slots.filter(|slots| slots.stamp == handle.stamp).ok_or_else(|| foreign(handle))
+    }
+
+    /// Every factor, in one batch per store. Only the evidence needs these.
+    pub fn calls_by_store(&self) -> &[Vec<Call>] {
+        self.calls_by_store.get_or_init(|| {
+            let factors = &self.graph.factors;
+            let mut calls = vec![Vec::new(); factors.stores.len()];
+            factors.ids().for_each(|id| calls[factors.store_of(id)].push(factors.call(id, PortSet::NONE)));
+            calls
+        })
     }
 
     #[inline(always)]

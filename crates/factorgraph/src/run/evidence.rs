@@ -11,18 +11,18 @@
 use super::machine::Machine;
 use crate::graph::dispatch::Dispatch;
 use crate::graph::family_store::Product;
-use crate::graph::{FactorId, PortSet, Role};
-use crate::plan::{Freshness, Slots};
+use crate::graph::{FactorId, PortSet, Role, VariableId};
+use crate::plan::Freshness;
 
 impl<N: Dispatch> Machine<'_, N> {
     /// Leaves every message and marginal as it was. Impossible evidence makes the result not finite.
     pub fn log_evidence(&mut self) -> N {
         let mut total = N::zero();
-        for slots in &self.plan.layout.variables {
-            total += self.variable_evidence(slots);
+        for variable in self.plan.graph.variables() {
+            total += self.variable_evidence(variable);
         }
-        for factor in self.plan.graph.factors() {
-            total += self.factor_evidence(factor);
+        for (store, calls) in self.plan.graph.factors.stores.iter().zip(self.plan.calls_by_store()) {
+            total += N::factor_kernel(store.as_ref()).log_evidence(calls, &self.context, self.workspaces);
         }
         total
     }
@@ -35,7 +35,9 @@ impl<N: Dispatch> Machine<'_, N> {
     }
 
     /// A variable's term. It brings the variable's cavities up to date.
-    pub fn variable_evidence(&self, slots: &Slots) -> N {
+    pub fn variable_evidence(&self, variable: VariableId) -> N {
+        let inbox = self.plan.layout.inbox(variable);
+        let slots = inbox.slots;
         if slots.role == Role::Observed {
             return N::zero();
         }
@@ -44,20 +46,20 @@ impl<N: Dispatch> Machine<'_, N> {
         let edges = u32::from(slots.has_input())..slots.incoming;
         let mut freshness = Freshness::stale(slots);
         for position in edges.clone() {
-            freshness.refresh_cavity(slots, position, &mut |product| self.multiply(kind, &[product]));
+            freshness.refresh_cavity(inbox, position, &mut |product| self.multiply(kind, &[product]));
         }
-        if edges.len() == 1 && !slots.buffered {
+        if edges.len() == 1 && !slots.has_products {
             // The one cavity is the input itself, or flat.
             return N::zero();
         }
         let (last, spare) = (slots.incoming - 1, slots.flat + slots.width);
-        self.multiply(kind, &[Product { left: slots.cavity(last), right: slots.message(last), out: spare }]);
+        self.multiply(kind, &[Product { left: inbox.cavity(last), right: inbox.message(last), out: spare }]);
         let height = |slot: u32| family.log_height(at(slot), at(spare));
         let mut term = (height(spare) - family.log_mass(at(spare))) * (edges.len() as f64 - 1.0);
         if slots.has_input() {
             // With no factors this gives the mass of the input, whatever the scale of `spare`.
-            term += height(slots.base);
+            term += height(slots.input);
         }
-        edges.fold(term, |term, position| term - height(slots.cavity(position)))
+        edges.fold(term, |term, position| term - height(inbox.cavity(position)))
     }
 }

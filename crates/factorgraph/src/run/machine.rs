@@ -31,7 +31,7 @@ impl<N: Dispatch> Memory<N> {
             place(slot, &flat);
         }
         for (id, slots) in graph.variables().zip(&layout.variables).filter(|(_, slots)| slots.has_input()) {
-            place(slots.base, graph.inputs.reals(id, slots.width as usize));
+            place(slots.input, graph.inputs.reals(id, slots.width as usize));
         }
         Self {
             reals,

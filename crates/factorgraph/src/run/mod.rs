@@ -141,7 +141,7 @@ impl<N: Width> Run<N> {
             return Err(not_queried(self.plan.graph().name(variable)));
         }
         let width = F::WIDTH.unwrap_or(slots.width as usize);
-        Ok(F::read(Reals::new(&mut self.memory.reals[slots.marginal() as usize..][..width])))
+        Ok(F::read(Reals::new(&mut self.memory.reals[slots.marginal as usize..][..width])))
     }
 
     /// The [log evidence](Posterior::log_evidence). It is computed now, at about the cost of two sweeps,
@@ -174,7 +174,7 @@ impl<N: Width> Run<N> {
             slots = self.plan.0.slots(variable.handle)?;
         }
         self.was_run = false;
-        Ok(&mut self.memory.reals[slots.base as usize..][..F::WIDTH.unwrap_or(slots.width as usize)])
+        Ok(&mut self.memory.reals[slots.input as usize..][..F::WIDTH.unwrap_or(slots.width as usize)])
     }
 
     /// Moves to a plan in which the variable is an input.
@@ -187,8 +187,8 @@ impl<N: Width> Run<N> {
         wider.memory.reals[parameters].copy_from_slice(&self.memory.reals[parameters]);
         for (old, new) in self.plan.0.layout.variables.iter().zip(&wider.plan.0.layout.variables) {
             if old.has_input() {
-                let input = &self.memory.reals[old.base as usize..][..old.width as usize];
-                wider.memory.reals[new.base as usize..][..input.len()].copy_from_slice(input);
+                let input = &self.memory.reals[old.input as usize..][..old.width as usize];
+                wider.memory.reals[new.input as usize..][..input.len()].copy_from_slice(input);
             }
         }
         *self = wider;
@@ -210,7 +210,7 @@ impl<N: Width> Run<N> {
         if !slots.queried {
             return self.inspect(lane, |state| state.product(id, None));
         }
-        self.memory.reals[slots.marginal() as usize..][..slots.width as usize]
+        self.memory.reals[slots.marginal as usize..][..slots.width as usize]
             .iter()
             .map(|real| real.lane(lane))
             .collect()

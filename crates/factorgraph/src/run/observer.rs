@@ -108,10 +108,13 @@ impl<'a> RunState<'a> {
     /// The product of a variable's messages, but for the one at position `except`.
     pub(crate) fn product(&self, variable: VariableId, except: Option<u32>) -> Encoded {
         let slots = &self.plan.layout.variables[variable.index()];
+        if slots.role == Role::Observed {
+            return self.reals(slots.input, slots.width);
+        }
         let (width, store) = (slots.width, self.graph().variables.kinds[slots.kind as usize].store.as_ref());
         let mut messages = (0..slots.incoming)
             .filter(|&position| Some(position) != except)
-            .map(|position| slots.message(position));
+            .map(|position| self.plan.layout.inbox(variable).message(position));
         let mut reals = self.reals(messages.next().unwrap_or(slots.flat), width);
         for slot in messages {
             reals.extend(self.reals(slot, width));

@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::observer::Witness;
 use crate::families::Reals;
 use crate::graph::Role;
-use crate::plan::{Compiled, Freshness, ResidualGraph};
+use crate::plan::{Compiled, Freshness, Inbox, ResidualGraph};
 use crate::schedule::Step;
 
 pub(crate) struct Residual {
@@ -51,15 +51,15 @@ impl Residual {
             let Step { factor, ports } = graph.steps[index];
             let memory = machine.context.memory;
             let edges = plan.graph.factors.edges(factor).map(|edge| {
-                let variable = plan.graph.factors.edge_variables[edge].index();
-                (variable, &plan.layout.variables[variable], plan.layout.positions[edge])
+                let variable = plan.graph.factors.edge_variables[edge];
+                (variable.index(), plan.layout.inbox(variable), plan.layout.positions[edge])
             });
-            let edges = edges.filter(|(_, slots, _)| slots.role != Role::Observed);
+            let edges = edges.filter(|(_, inbox, _)| inbox.slots.role != Role::Observed);
             let mut kept = 0;
-            for (variable, slots, position) in edges.clone() {
+            for (variable, inbox @ Inbox { slots, .. }, position) in edges.clone() {
                 let mut multiply = |product| machine.multiply(slots.kind as usize, &[product]);
-                self.freshness[variable].refresh_cavity(slots, position, &mut multiply);
-                let message = memory.window(slots.message(position) as usize, slots.width as usize);
+                self.freshness[variable].refresh_cavity(inbox, position, &mut multiply);
+                let message = memory.window(inbox.message(position) as usize, slots.width as usize);
                 Reals::new(&mut self.old[kept..]).assign(message.iter());
                 kept += message.len();
             }
@@ -69,10 +69,10 @@ impl Residual {
                 plan.graph.factors.call(factor, ports),
             );
             kept = 0;
-            for (variable, slots, position) in edges {
+            for (variable, inbox @ Inbox { slots, .. }, position) in edges {
                 self.freshness[variable].invalidate(slots, position);
                 let (kind, width, slot) =
-                    (slots.kind as usize, slots.width as usize, [slots.message(position)]);
+                    (slots.kind as usize, slots.width as usize, [inbox.message(position)]);
                 let old = Reals::new(&mut self.old[kept..kept + width]);
                 kept += width;
                 if damping > 0.0 {

@@ -164,17 +164,22 @@ impl Single {
 /// [`Machine::step`] one marginal at a time, to learn which moved most.
 #[cold]
 fn find_restless(machine: &Machine<'_, f64>, restless: &mut Option<VariableId>) -> f64 {
-    let (mut farthest, mut start) = (-1.0, 0);
+    let (mut farthest, mut culprit, mut start) = (-1.0, 0, 0);
     for group in &machine.plan.watched {
         for &slot in &group.slots {
             let previous = machine.previous.window(start, group.width);
             let moved =
                 machine.family(group.kind).advance(machine.context.memory, group.width, &[slot], previous);
             if moved > farthest {
-                (farthest, *restless) = (moved, Some(machine.plan.layout.owner(slot)));
+                (farthest, culprit) = (moved, slot);
             }
             start += group.width;
         }
     }
+    *restless = machine
+        .plan
+        .graph
+        .variables()
+        .find(|id| machine.plan.layout.variables[id.index()].marginal == culprit);
     farthest.sqrt()
 }

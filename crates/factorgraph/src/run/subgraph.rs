@@ -90,7 +90,8 @@ impl<S: Scope> Subgraph<S> {
         let socket = |id: &VariableId| {
             let slots = plan.0.layout.variables[id.index()];
             let [input, output, flat, width] =
-                [slots.base, slots.cavity(0), slots.flat, slots.width].map(|n| n as usize);
+                [slots.input, plan.0.layout.inbox(*id).cavity(0), slots.flat, slots.width]
+                    .map(|n| n as usize);
             Socket { input, output, flat, width }
         };
         let (variables, boundary) = (boundary.to_vec(), boundary.iter().map(socket).collect());

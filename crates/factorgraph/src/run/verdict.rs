@@ -43,9 +43,7 @@ impl Run {
             .map(|factor| (graph.scope(factor).first().copied(), machine.factor_evidence(factor)));
         let mut culprit = at_factor.into_iter().find(|(_, term)| !term.is_finite());
         if culprit.is_none() {
-            let mut variables = graph.variables().zip(&plan.0.layout.variables);
-            let id =
-                variables.find(|(_, slots)| !machine.variable_evidence(slots).is_finite()).map(|(id, _)| id);
+            let id = graph.variables().find(|&id| !machine.variable_evidence(id).is_finite());
             // Only two certainties that disagree make a variable's term infinite.
             culprit = id.map(|id| (Some(id), f64::NEG_INFINITY));
         }
@@ -62,7 +60,7 @@ impl Run {
         let is_informative = |id: VariableId| {
             let slots = layout.variables[id.index()];
             let at = |slot: u32| &self.memory.reals[slot as usize..][..slots.width as usize];
-            slots.has_input() && at(slots.base) != at(slots.flat)
+            slots.has_input() && at(slots.input) != at(slots.flat)
         };
         let observation = Topology::new(graph).nearest(id, is_informative).map(|id| graph.name(id).into());
         Error::ImpossibleEvidence { variable: graph.name(id).into(), observation }

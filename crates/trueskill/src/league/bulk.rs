@@ -2,11 +2,13 @@
 
 use std::hash::BuildHasher;
 
-use factorgraph::numerics::{Lanes, Number, vectorised};
+use factorgraph::numerics::{Lanes, Number};
 use foldhash::fast::FixedState;
 
-use super::fixtures::{Fixtures, Roster};
+use super::fixtures::Fixtures;
 use super::levels::{Levels, WINDOW};
+use super::roster::Roster;
+use super::seating::Seating;
 use crate::matchup::{Finish, Game, Referee};
 use crate::{Error, Rating};
 
@@ -19,8 +21,7 @@ pub(super) struct Bulk<F, T> {
     pub roster: Roster,
     /// The log evidence so far, if it is wanted.
     pub evidence: Option<f64>,
-    /// For the matches in the lanes, the id of the player in each seat.
-    seated: Vec<u32>,
+    seating: Seating,
     rated: Vec<Rating>,
 }
 
@@ -31,7 +32,7 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
             time,
             roster,
             evidence: scored.then_some(0.0),
-            seated: Vec::new(),
+            seating: Seating::default(),
             rated: Vec::new(),
         }
     }
@@ -101,39 +102,23 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
             lineup.arrange(&first, model)?;
             batches.get(&first, lineup, Finish::Ranked)?
         };
-        let seats = F::SEATS.unwrap_or(solver.graph.skills.len());
-        self.seated.resize(Lanes::LANES * seats, 0);
-        let (mut taken, mut used, mut times) = (0, 0, [0.0; Lanes::LANES]);
+        let (seating, mut taken) = (&mut self.seating, 0);
+        seating.clear(solver);
         for (position, index) in chunk.iter().map(|&index| index as usize).enumerate() {
-            let (time, players) = ((self.time)(index), self.fixtures.players(index));
+            let time = (self.time)(index);
             let game = game(self.fixtures, &self.roster, index, time);
             lineup.arrange(&game, model)?;
             if lineup.equals.is_empty()
-                && (F::SEATS.is_some() || lineup.has_shape(&game, Finish::Ranked, &solver.shape))
+                && (F::HAVE_ONE_SHAPE || lineup.has_shape(&game, Finish::Ranked, &solver.shape))
             {
-                let seated = &mut self.seated[used * seats..];
-                solver.seat(used, &game, lineup, |seat, player| seated[seat] = players[player]);
-                (times[used], taken, used) = (time, taken | 1 << position, used + 1);
+                seating.add(&game, lineup, self.fixtures.players(index), time);
+                taken |= 1 << position;
             }
         }
-        if used < FEWEST_FOR_LANES {
+        if seating.used < FEWEST_FOR_LANES {
             return Ok(0);
         }
-        vectorised(
-            #[inline(always)]
-            || {
-                solver.load(used, model)?;
-                solver.solve()
-            },
-        )?;
-        if let Some(total) = &mut self.evidence {
-            *total += solver.run.log_evidence()?.0[..used].iter().sum::<f64>();
-        }
-        for (lane, &time) in times.iter().enumerate().take(used) {
-            for (seat, &id) in self.seated[lane * seats..][..seats].iter().enumerate() {
-                self.roster.record(id, time, solver.rating(lane, seat));
-            }
-        }
+        self.evidence = seating.rate(solver, &mut self.roster, self.evidence)?;
         Ok(taken)
     }
 
@@ -146,7 +131,10 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
         drop(game);
         let evidence = evidence.map_err(in_match(index))?;
         self.evidence = self.evidence.map(|total| total + evidence);
-        players.iter().zip(&self.rated).for_each(|(&id, &rating)| self.roster.record(id, time, rating));
+        players
+            .iter()
+            .zip(&self.rated)
+            .for_each(|(&id, &rating)| self.roster.record(&[id], time, rating.mu, rating.sigma));
         Ok(())
     }
 }
@@ -161,7 +149,7 @@ fn game<'a: 'b, 'b>(
     fixtures.game(
         index,
         #[inline(always)]
-        move |id| roster.prior(id, time),
+        move |id| roster.prior(&[id], time),
     )
 }
 

@@ -4,15 +4,14 @@ use std::ops::Range;
 
 use factorgraph::Gaussian;
 
-use super::Player;
-use crate::matchup::Game;
+use crate::matchup::{Game, Member};
 use crate::teams::Duel;
-use crate::{MatchLog, MatchView, Rating, TrueSkill};
+use crate::{MatchLog, MatchView};
 
 /// A way to read a log's matches. The commonest kind of log has its own, with nothing to look up.
 pub(super) trait Fixtures<'a>: Copy + 'a {
-    /// The number of players in a match, if every match is sure to have the same shape.
-    const SEATS: Option<usize> = None;
+    /// Whether every match is sure to have the same shape.
+    const HAVE_ONE_SHAPE: bool = false;
 
     fn players(self, index: usize) -> &'a [u32];
     fn game<'b>(self, index: usize, priors: impl Fn(u32) -> Gaussian + 'b) -> impl Game + 'b
@@ -36,7 +35,7 @@ impl<'a> AllDuels<'a> {
 }
 
 impl<'a> Fixtures<'a> for AllDuels<'a> {
-    const SEATS: Option<usize> = Some(2);
+    const HAVE_ONE_SHAPE: bool = true;
 
     #[inline(always)]
     fn players(self, index: usize) -> &'a [u32] {
@@ -98,7 +97,7 @@ impl<P: Fn(u32) -> Gaussian> Game for Logged<'_, P> {
     }
 
     #[inline(always)]
-    fn members(&self, team: usize) -> Range<usize> {
+    fn players(&self, team: usize) -> Range<usize> {
         let appearances = self.view.team(team).appearances();
         appearances.start - self.first..appearances.end - self.first
     }
@@ -109,55 +108,13 @@ impl<P: Fn(u32) -> Gaussian> Game for Logged<'_, P> {
     }
 
     #[inline(always)]
-    fn weight(&self, player: usize) -> f64 {
-        self.weights.map_or(1.0, |weights| weights[player])
-    }
-
-    #[inline(always)]
-    fn prior(&self, player: usize) -> Gaussian {
-        (self.priors)(self.players[player])
-    }
-}
-
-/// The players of a log while it is rated, by id.
-pub(super) struct Roster {
-    pub model: TrueSkill,
-    pub entries: Vec<Entry>,
-}
-
-/// A [`Player`] in 32 bytes.
-#[derive(Clone, Copy)]
-pub(super) struct Entry {
-    rating: Rating,
-    /// NaN before the first match.
-    last_played: f64,
-    matches: u64,
-}
-
-impl Roster {
-    #[inline(always)]
-    pub fn prior(&self, id: u32, time: f64) -> Gaussian {
-        let entry = &self.entries[id as usize];
-        // `max` drops the NaN of a newcomer.
-        self.model.prior(entry.rating, (time - entry.last_played).max(0.0))
-    }
-
-    #[inline(always)]
-    pub fn record(&mut self, id: u32, time: f64, rating: Rating) {
-        let entry = &mut self.entries[id as usize];
-        let last_played = if entry.last_played > time { entry.last_played } else { time };
-        *entry = Entry { rating, last_played, matches: entry.matches + 1 };
-    }
-}
-
-impl From<Player> for Entry {
-    fn from(Player { rating, matches, last_played }: Player) -> Self {
-        Self { rating, matches, last_played: last_played.unwrap_or(f64::NAN) }
-    }
-}
-
-impl From<Entry> for Player {
-    fn from(Entry { rating, matches, last_played }: Entry) -> Self {
-        Self { rating, matches, last_played: (!last_played.is_nan()).then_some(last_played) }
+    fn members(&self, team: usize) -> impl Iterator<Item = Member> {
+        self.players(team).map(
+            #[inline(always)]
+            |player| Member {
+                prior: (self.priors)(self.players[player]),
+                weight: self.weights.map_or(1.0, |weights| weights[player]),
+            },
+        )
     }
 }

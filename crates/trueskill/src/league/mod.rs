@@ -3,6 +3,8 @@
 mod bulk;
 mod fixtures;
 mod levels;
+mod roster;
+mod seating;
 #[cfg(feature = "serde")]
 mod stored;
 
@@ -16,7 +18,8 @@ use indexmap::IndexMap;
 use crate::matchup::Referee;
 use crate::{Error, Match, MatchLog, Rating, TrueSkill};
 use bulk::Bulk;
-use fixtures::{AllDuels, Fixtures, Roster};
+use fixtures::{AllDuels, Fixtures};
+use roster::Roster;
 
 /// What a league knows about one player.
 #[derive(Clone, Copy, Debug, PartialEq)]

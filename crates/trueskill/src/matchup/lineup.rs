@@ -13,11 +13,17 @@ use crate::{Error, TrueSkill};
 pub(crate) trait Game {
     fn team_count(&self) -> usize;
     fn rank(&self, team: usize) -> u32;
-    fn members(&self, team: usize) -> Range<usize>;
+    /// The numbers of a team's players.
+    fn players(&self, team: usize) -> Range<usize>;
+    fn members(&self, team: usize) -> impl Iterator<Item = Member>;
     /// Whether any weight differs from 1.
     fn is_weighted(&self) -> bool;
-    fn weight(&self, player: usize) -> f64;
-    fn prior(&self, player: usize) -> Gaussian;
+}
+
+/// A player as a match begins.
+pub(crate) struct Member {
+    pub prior: Gaussian,
+    pub weight: f64,
 }
 
 /// The order of a game's teams. It is reused from match to match.
@@ -38,11 +44,11 @@ struct Standing(ExactSum, ExactSum, usize);
 impl Standing {
     fn of(game: &impl Game, team: usize, model: &TrueSkill) -> Self {
         let (mut mean, mut variance) = (ExactSum::zero(), ExactSum::zero());
-        for player in game.members(team) {
-            let performance = game.prior(player).widened(model.noise()).scaled(game.weight(player));
+        for Member { prior, weight } in game.members(team) {
+            let performance = prior.widened(model.noise()).scaled(weight);
             (mean, variance) = (mean.plus(-performance.mean()), variance.plus(performance.variance()));
         }
-        Self(mean.settled(), variance.settled(), game.members(team).len())
+        Self(mean.settled(), variance.settled(), game.players(team).len())
     }
 }
 
@@ -66,8 +72,11 @@ impl Lineup {
 
     /// Returns whether there is a tie.
     fn sort(&mut self, game: &impl Game, model: &TrueSkill) -> bool {
-        self.order.clear();
-        self.order.extend(0..game.team_count());
+        self.order.resize(game.team_count(), 0);
+        if self.place_by_counting(game) {
+            return false;
+        }
+        self.order.iter_mut().enumerate().for_each(|(team, slot)| *slot = team);
         self.order.sort_unstable_by_key(|&team| game.rank(team));
         let (mut place, mut has_tie) = (0, false);
         for tied in self.order.chunk_by_mut(|&a, &b| game.rank(a) == game.rank(b)) {
@@ -88,6 +97,34 @@ impl Lineup {
         has_tie
     }
 
+    /// Orders a few teams without branching on their ranks. Returns false if there are more, or a tie.
+    #[inline(always)]
+    fn place_by_counting(&mut self, game: &impl Game) -> bool {
+        const FEW: usize = 16;
+        let teams = game.team_count();
+        if teams > FEW {
+            return false;
+        }
+        let mut ranks = [u32::MAX; FEW];
+        ranks.iter_mut().take(teams).enumerate().for_each(|(team, rank)| *rank = game.rank(team));
+        let mut places = [0_u32; FEW];
+        for &rank in &ranks[..teams] {
+            places.iter_mut().zip(ranks).for_each(|(place, other)| *place += u32::from(rank < other));
+        }
+        let mut filled = 0_u32;
+        for (team, &place) in places[..teams].iter().enumerate() {
+            self.order[place as usize] = team;
+            filled |= 1 << place;
+        }
+        filled + 1 == 1 << teams
+    }
+
+    /// Whether the team in a place beat the next one, rather than tied with it.
+    #[inline(always)]
+    pub fn beats_next(&self, game: &impl Game, place: usize) -> bool {
+        game.rank(self.team(game, place)) != game.rank(self.team(game, place + 1))
+    }
+
     /// The team in a place, from 0.
     #[inline(always)]
     pub fn team(&self, game: &impl Game, place: usize) -> usize {
@@ -97,7 +134,7 @@ impl Lineup {
     /// The size of each team, best first.
     #[inline(always)]
     pub fn sizes(&self, game: &impl Game) -> impl ExactSizeIterator<Item = u32> {
-        (0..game.team_count()).map(move |place| game.members(self.team(game, place)).len() as u32)
+        (0..game.team_count()).map(move |place| game.players(self.team(game, place)).len() as u32)
     }
 
     pub fn shape(&self, game: &impl Game, finish: Finish) -> Shape {

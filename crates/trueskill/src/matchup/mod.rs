@@ -13,8 +13,8 @@ use factorgraph::numerics::Lanes;
 
 use cache::Solvers;
 pub(crate) use graph::Finish;
-pub(crate) use lineup::{Game, Lineup};
-use solver::Solver;
+pub(crate) use lineup::{Game, Lineup, Member};
+pub(crate) use solver::Solver;
 
 use crate::{Error, Rating, TrueSkill};
 
@@ -50,9 +50,8 @@ impl Referee {
     ) -> Result<&mut Solver<f64>, Error> {
         self.lineup.arrange(game, model)?;
         let solver = self.singles.get(game, &self.lineup, finish)?;
-        solver.seat(0, game, &self.lineup, |_, _| ());
-        solver.load(1, model)?;
-        solver.solve()?;
+        solver.load(game, &self.lineup, model)?;
+        solver.run.solve()?;
         Ok(solver)
     }
 
@@ -69,13 +68,7 @@ impl Referee {
         self.solve(model, game, Finish::Ranked)?;
         let solver = self.singles.latest();
         let evidence = if scored { solver.run.log_evidence()? } else { 0.0 };
-        let mut seat = 0;
-        for place in 0..game.team_count() {
-            for player in game.members(self.lineup.team(game, place)) {
-                store(player, solver.rating(0, seat));
-                seat += 1;
-            }
-        }
+        solver.unload(game, &self.lineup, &mut store)?;
         if !self.lineup.equals.is_empty() {
             self.share_among_equals(model, game, &mut store)?;
         }
@@ -101,17 +94,16 @@ impl Referee {
             let (count, first) = (places.len() as f64, graph.teams[places.start]);
             let shared = Gaussian::from_mean_variance(total.mean() / count, total.variance() / count);
             let update = shared / run.message(first.source, first.variable)?;
-            updates.extend(places.clone().map(|place| (game.members(self.lineup.team(game, place)), update)));
+            updates.extend(places.clone().map(|place| (self.lineup.team(game, place), update)));
         }
-        for (members, update) in updates {
-            let team = OneTeam { game, members: members.clone() };
+        for (team, update) in updates {
+            let team = OneTeam { game, team };
             self.lineup.arrange(&team, model)?;
             let solver = self.singles.get(&team, &self.lineup, Finish::Open)?;
-            solver.seat(0, &team, &self.lineup, |_, _| ());
-            solver.load(1, model)?;
+            solver.load(&team, &self.lineup, model)?;
             solver.run.write_input(solver.graph.teams[0].variable, update)?;
-            solver.solve()?;
-            members.enumerate().for_each(|(seat, player)| store(player, solver.rating(0, seat)));
+            solver.run.solve()?;
+            solver.unload(&team, &self.lineup, store)?;
         }
         Ok(())
     }
@@ -120,7 +112,7 @@ impl Referee {
 /// One team of a game, by itself.
 struct OneTeam<'a, G> {
     game: &'a G,
-    members: Range<usize>,
+    team: usize,
 }
 
 impl<G: Game> Game for OneTeam<'_, G> {
@@ -132,19 +124,15 @@ impl<G: Game> Game for OneTeam<'_, G> {
         1
     }
 
-    fn members(&self, _: usize) -> Range<usize> {
-        self.members.clone()
+    fn players(&self, _: usize) -> Range<usize> {
+        self.game.players(self.team)
+    }
+
+    fn members(&self, _: usize) -> impl Iterator<Item = Member> {
+        self.game.members(self.team)
     }
 
     fn is_weighted(&self) -> bool {
         self.game.is_weighted()
-    }
-
-    fn weight(&self, player: usize) -> f64 {
-        self.game.weight(player)
-    }
-
-    fn prior(&self, player: usize) -> Gaussian {
-        self.game.prior(player)
     }
 }

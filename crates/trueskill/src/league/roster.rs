@@ -1,0 +1,63 @@
+//! The players of a log while it is rated, by id.
+
+use factorgraph::Gaussian;
+use factorgraph::numerics::Number;
+
+use super::Player;
+use crate::{Rating, TrueSkill};
+
+pub(super) struct Roster {
+    pub model: TrueSkill,
+    pub entries: Vec<Entry>,
+}
+
+/// A [`Player`] in 32 bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    rating: Rating,
+    /// NaN before the first match.
+    last_played: f64,
+    matches: u64,
+}
+
+impl Roster {
+    /// The beliefs about one player per lane as their matches begin.
+    #[inline(always)]
+    pub fn prior<N: Number>(&self, ids: &[u32], time: N) -> Gaussian<N> {
+        let (mut mu, mut sigma, mut last_played) = (N::zero(), N::zero(), N::zero());
+        for (lane, &id) in ids[..N::LANES].iter().enumerate() {
+            let entry = &self.entries[id as usize];
+            mu.set_lane(lane, entry.rating.mu);
+            sigma.set_lane(lane, entry.rating.sigma);
+            last_played.set_lane(lane, entry.last_played);
+        }
+        // `max` drops the NaN of a newcomer.
+        Gaussian::from_mean_deviation(mu, sigma).widened(self.model.drift((time - last_played).max(0.0)))
+    }
+
+    /// Stores the new ratings of the players in the first lanes.
+    #[inline(always)]
+    pub fn record<N: Number>(&mut self, ids: &[u32], time: N, mu: N, sigma: N) {
+        for (lane, &id) in ids.iter().enumerate().take(N::LANES) {
+            let entry = &mut self.entries[id as usize];
+            let rating = Rating { mu: mu.lane(lane), sigma: sigma.lane(lane) };
+            *entry = Entry {
+                rating,
+                last_played: Number::max(entry.last_played, time.lane(lane)),
+                matches: entry.matches + 1,
+            };
+        }
+    }
+}
+
+impl From<Player> for Entry {
+    fn from(Player { rating, matches, last_played }: Player) -> Self {
+        Self { rating, matches, last_played: last_played.unwrap_or(f64::NAN) }
+    }
+}
+
+impl From<Entry> for Player {
+    fn from(Entry { rating, matches, last_played }: Entry) -> Self {
+        Self { rating, matches, last_played: (!last_played.is_nan()).then_some(last_played) }
+    }
+}

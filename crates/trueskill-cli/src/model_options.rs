@@ -64,6 +64,7 @@ impl ModelOptions {
             tau: self.tau.unwrap_or(published.tau),
             gamma: self.gamma.unwrap_or(published.gamma),
             draw_probability: self.draw_probability.unwrap_or(published.draw_probability),
+            ..published
         };
         let name = if parameters == published { "published" } else { "custom" };
         Ok(ChosenModel { name, model: TrueSkill::new(parameters).map_err(Failure::usage)? })
@@ -91,24 +92,16 @@ impl ModelOptions {
 }
 
 impl ChosenModel {
-    /// Each parameter's name, as its flag spells it, and its value.
-    pub fn parameters(&self) -> Vec<(&'static str, f64)> {
-        let Parameters { mu, sigma, beta, tau, gamma, draw_probability } = *self.model.parameters();
-        vec![
-            ("mu", mu),
-            ("sigma", sigma),
-            ("beta", beta),
-            ("tau", tau),
-            ("gamma", gamma),
-            ("draw probability", draw_probability),
-        ]
+    /// The name and value of each parameter that has an effect.
+    pub fn parameters(&self) -> Vec<(String, f64)> {
+        self.model.parameters().in_use().map(|(each, value)| (each.name().replace('_', " "), value)).collect()
     }
 }
 
 impl fmt::Display for ChosenModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let values: Vec<_> =
-            self.parameters().iter().map(|&(name, value)| format!("{name} {}", rounded(value))).collect();
+            self.parameters().into_iter().map(|(name, value)| format!("{name} {}", rounded(value))).collect();
         write!(f, "Model: {} ({})", self.name, values.join(", "))
     }
 }

@@ -46,9 +46,24 @@ pub enum Error {
     /// The engine found no trustworthy answer, as when one team beats another although neither has weight.
     #[error("the match cannot be rated: {reason}")]
     Inference { reason: String },
+    /// There are more teams to fill than players.
+    #[error("{players} players cannot fill {teams} teams")]
+    TooFewPlayers { players: usize, teams: usize },
+    /// A position is past a log's last match.
+    #[error("there is no match at index {index} in a log of {matches}")]
+    NoSuchMatch { index: usize, matches: usize },
+    /// A history's messages did not settle.
+    #[error("the ratings did not settle to the tolerance in {sweeps} sweeps")]
+    NotConverged { sweeps: usize },
     /// One match of a log cannot be rated. `index` counts from 0.
     #[error("match {}: {source}", index + 1)]
     InMatch { index: usize, source: Box<Error> },
+}
+
+impl Error {
+    pub(crate) fn in_match(index: usize) -> impl Fn(Self) -> Self {
+        move |source| Self::InMatch { index, source: Box::new(source) }
+    }
 }
 
 impl From<factorgraph::Error> for Error {
@@ -66,6 +81,9 @@ pub(crate) enum Allowed {
     Deviation,
     NotNegative,
     BelowOne,
+    Share,
+    Power,
+    NotZero,
 }
 
 impl Allowed {
@@ -76,7 +94,11 @@ impl Allowed {
             Self::Deviation => (1e-100..=1e100, "positive (from 1e-100 to 1e100)"),
             Self::NotNegative => (0.0..=1e100, "a number from 0 to 1e100"),
             Self::BelowOne => (0.0..=1.0_f64.next_down(), "at least 0 and below 1"),
+            Self::Share => (0.0..=1.0, "from 0 to 1"),
+            Self::Power => (0.0..=4.0, "from 0 to 4"),
+            Self::NotZero => (1e-300..=f64::MAX, "finite and not 0"),
         };
-        if range.contains(&value) { Ok(()) } else { Err(Error::InvalidNumber { what, expected, value }) }
+        let size = if matches!(self, Self::NotZero) { value.abs() } else { value };
+        if range.contains(&size) { Ok(()) } else { Err(Error::InvalidNumber { what, expected, value }) }
     }
 }

@@ -20,19 +20,27 @@
 //!
 //! With the feature `serde`, ratings, models and leagues can be stored.
 
+mod balance;
 mod elo;
 mod error;
+mod filter;
+mod first_place;
+mod history;
 mod league;
 mod log;
 mod matchup;
 mod model;
+mod parameters;
 mod rating;
 mod teams;
+mod terms;
 
 pub use elo::Elo;
 pub use error::Error;
-pub use league::{League, Player};
+pub use history::{Curves, History, Point};
+pub use league::{Balanced, Forecast, League, Occasion, Player, Preview};
 pub use log::{Duels, Match, MatchIds, MatchLog, MatchView, TeamView};
-pub use model::{Parameters, TrueSkill};
+pub use model::TrueSkill;
+pub use parameters::{Parameter, Parameters};
 pub use rating::{Outcome, Rating};
 pub use teams::{Chances, Participant, Rated};

@@ -1,47 +1,15 @@
-//! The model's parameters.
+//! A model whose parameters are known to be valid.
 
 use factorgraph::Gaussian;
 use factorgraph::numerics::{Number, normal_central_quantile};
 
-use crate::error::Allowed;
-use crate::{Error, Rating};
-
-/// The numbers that define a model. The default has the published values.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default, deny_unknown_fields)
-)]
-pub struct Parameters {
-    /// The mean of a new player's skill.
-    pub mu: f64,
-    /// The standard deviation of a new player's skill.
-    pub sigma: f64,
-    /// The standard deviation of a performance about the skill.
-    pub beta: f64,
-    /// The standard deviation of the drift in skill before each of a player's matches, the first too.
-    pub tau: f64,
-    /// The standard deviation of the drift per square root of a day since the player's last match.
-    pub gamma: f64,
-    /// The chance of a draw between players known to be equal.
-    pub draw_probability: f64,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            mu: 25.0,
-            sigma: 25.0 / 3.0,
-            beta: 25.0 / 6.0,
-            tau: 25.0 / 300.0,
-            gamma: 0.0,
-            draw_probability: 0.1,
-        }
-    }
-}
+use crate::{Error, Parameters, Rating};
 
 /// The TrueSkill model, with valid parameters.
+///
+/// Its own methods rate single matches, of which they know only the teams and ranks. The terms that need
+/// times, scores, venues or a player's past take effect in a [`League`](crate::League) or a
+/// [`History`](crate::History).
 ///
 /// ```
 /// use trueskill::{Parameters, TrueSkill};
@@ -59,16 +27,13 @@ pub struct TrueSkill {
     parameters: Parameters,
     /// The draw margin, divided by the square root of the number of players on both teams.
     unit_margin: f64,
+    has_terms: bool,
 }
 
 impl TrueSkill {
     /// The model with these parameters, if they are valid.
     pub fn new(parameters: Parameters) -> Result<Self, Error> {
-        Rating { mu: parameters.mu, sigma: parameters.sigma }.check()?;
-        Allowed::Deviation.check("beta", parameters.beta)?;
-        Allowed::NotNegative.check("tau", parameters.tau)?;
-        Allowed::NotNegative.check("gamma", parameters.gamma)?;
-        Allowed::BelowOne.check("the draw probability", parameters.draw_probability)?;
+        parameters.check()?;
         Ok(Self::unchecked(parameters))
     }
 
@@ -76,6 +41,7 @@ impl TrueSkill {
         Self {
             parameters,
             unit_margin: normal_central_quantile(parameters.draw_probability) * parameters.beta,
+            has_terms: parameters.in_use().any(|(parameter, _)| parameter.switch().is_some()),
         }
     }
 
@@ -83,6 +49,12 @@ impl TrueSkill {
     #[inline]
     pub fn parameters(&self) -> &Parameters {
         &self.parameters
+    }
+
+    /// Whether any term is on that the published model lacks, other than drift by time.
+    #[inline]
+    pub fn has_terms(&self) -> bool {
+        self.has_terms
     }
 
     /// The rating of a new player.

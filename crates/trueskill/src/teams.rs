@@ -119,9 +119,12 @@ impl TrueSkill {
     /// ```
     pub fn rate<P: Participant>(&self, teams: &[impl AsRef<[P]>], ranks: &[u32]) -> Result<Rated, Error> {
         let mut bounds = Bounds::new();
-        let game = Listed::new(teams, ranks, &mut bounds, self.drift(0.0))?;
+        let game = Listed::new(teams, ranks, &mut bounds, self.form_change(self.drift(0.0)))?;
         let mut ratings = vec![self.newcomer(); game.players(teams.len() - 1).end];
-        Referee::with(|referee| referee.rate(self, &game, false, |player, rating| ratings[player] = rating))?;
+        let head_count = self.parameters().head_count;
+        let store =
+            |player, rating: Rating| ratings[player] = Rating { mu: rating.mu - head_count, ..rating };
+        Referee::with(|referee| referee.rate(self, &game, false, store))?;
         Ok(Rated { ratings, bounds })
     }
 
@@ -133,7 +136,7 @@ impl TrueSkill {
         ranks: &[u32],
     ) -> Result<f64, Error> {
         let mut bounds = Bounds::new();
-        let game = Listed::new(teams, ranks, &mut bounds, self.drift(0.0))?;
+        let game = Listed::new(teams, ranks, &mut bounds, self.form_change(self.drift(0.0)))?;
         Referee::with(|referee| referee.rate(self, &game, true, |_, _| ()))
     }
 
@@ -142,7 +145,7 @@ impl TrueSkill {
     pub fn quality<P: Participant>(&self, teams: &[impl AsRef<[P]>]) -> Result<f64, Error> {
         let ranks: SmallVec<[u32; 8]> = (0..teams.len() as u32).collect();
         let mut bounds = Bounds::new();
-        let game = Listed::new(teams, &ranks, &mut bounds, 0.0)?;
+        let game = Listed::new(teams, &ranks, &mut bounds, self.form_change(0.0))?;
         Referee::with(|referee| {
             let solver = referee.solve(self, &game, Finish::Level)?;
             let actual = solver.run.log_evidence()?;
@@ -157,13 +160,19 @@ impl TrueSkill {
     /// The chances that the first team wins, draws or loses its next match against the second.
     pub fn chances<P: Participant>(&self, first: &[P], second: &[P]) -> Result<Chances, Error> {
         let (teams, mut bounds) = ([first, second], Bounds::new());
-        let game = Listed::new(&teams, &[1, 2], &mut bounds, self.drift(0.0))?;
+        let game = Listed::new(&teams, &[1, 2], &mut bounds, self.form_change(self.drift(0.0)))?;
         let lead = Referee::with(|referee| {
             let solver = referee.solve(self, &game, Finish::Open)?;
             let lead = solver.graph.differences[0];
             Ok::<_, Error>(solver.run.message(lead.source, lead.variable)?)
         })?;
         Ok(Chances::of_lead(lead, self.draw_margin(first.len() + second.len())))
+    }
+
+    /// From a rating to the form that a match of teams sees.
+    #[inline(always)]
+    fn form_change(&self, drift: f64) -> Gaussian {
+        Gaussian::from_mean_variance(self.parameters().head_count, drift)
     }
 }
 
@@ -219,14 +228,20 @@ struct Listed<'a, T, P> {
     teams: &'a [T],
     ranks: &'a [u32],
     bounds: &'a [u32],
-    drift: f64,
+    /// What is added to every rating.
+    change: Gaussian,
     is_weighted: bool,
     participant: PhantomData<P>,
 }
 
 impl<'a, T: AsRef<[P]>, P: Participant> Listed<'a, T, P> {
     #[inline(always)]
-    fn new(teams: &'a [T], ranks: &'a [u32], bounds: &'a mut Bounds, drift: f64) -> Result<Self, Error> {
+    fn new(
+        teams: &'a [T],
+        ranks: &'a [u32],
+        bounds: &'a mut Bounds,
+        change: Gaussian,
+    ) -> Result<Self, Error> {
         if teams.len() < 2 {
             return Err(Error::TooFewTeams { teams: teams.len() });
         }
@@ -245,7 +260,7 @@ impl<'a, T: AsRef<[P]>, P: Participant> Listed<'a, T, P> {
             players += team.len() as u32;
             bounds.push(players);
         }
-        Ok(Self { teams, ranks, bounds, drift, is_weighted, participant: PhantomData })
+        Ok(Self { teams, ranks, bounds, change, is_weighted, participant: PhantomData })
     }
 }
 
@@ -270,7 +285,7 @@ impl<T: AsRef<[P]>, P: Participant> Game for Listed<'_, T, P> {
         self.teams[team].as_ref().iter().map(|player| {
             let Rating { mu, sigma } = player.rating();
             Member {
-                prior: Gaussian::from_mean_deviation(mu, sigma).widened(self.drift),
+                prior: Gaussian::from_mean_deviation(mu, sigma).plus(self.change),
                 weight: player.weight(),
             }
         })

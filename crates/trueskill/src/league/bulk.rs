@@ -59,7 +59,7 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
         let mut keyed = Vec::with_capacity(level.len());
         for &index in level {
             let game = game(self.fixtures, &self.roster, index as usize, (self.time)(index as usize));
-            referee.lineup.arrange(&game, &self.roster.model).map_err(in_match(index as usize))?;
+            referee.lineup.arrange(&game, &self.roster.model).map_err(Error::in_match(index as usize))?;
             keyed.push((FixedState::default().hash_one(referee.lineup.shape(&game, Finish::Ranked)), index));
         }
         keyed.sort_unstable();
@@ -129,7 +129,7 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
         let evidence =
             referee.rate(model, &game, self.evidence.is_some(), |player, rating| rated[player] = rating);
         drop(game);
-        let evidence = evidence.map_err(in_match(index))?;
+        let evidence = evidence.map_err(Error::in_match(index))?;
         self.evidence = self.evidence.map(|total| total + evidence);
         players
             .iter()
@@ -151,8 +151,4 @@ fn game<'a: 'b, 'b>(
         #[inline(always)]
         move |id| roster.prior(&[id], time),
     )
-}
-
-fn in_match(index: usize) -> impl Fn(Error) -> Error {
-    move |source| Error::InMatch { index, source: Box::new(source) }
 }

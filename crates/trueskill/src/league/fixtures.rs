@@ -1,12 +1,10 @@
 //! The matches of a log, as games between the players' current ratings.
 
-use std::ops::Range;
-
 use factorgraph::Gaussian;
 
-use crate::matchup::{Game, Member};
+use crate::MatchLog;
+use crate::matchup::{Game, Logged};
 use crate::teams::Duel;
-use crate::{MatchLog, MatchView};
 
 /// A way to read a log's matches. The commonest kind of log has its own, with nothing to look up.
 pub(super) trait Fixtures<'a>: Copy + 'a {
@@ -64,57 +62,11 @@ impl<'a, K> Fixtures<'a> for &'a MatchLog<K> {
         'a: 'b,
     {
         let view = self.view(index);
-        let weights = view.weights().filter(|weights| weights.iter().any(|&weight| weight != 1.0));
-        Logged {
+        let players = view.players();
+        Logged::new(
             view,
-            first: view.appearances().start,
-            players: view.players(),
-            ranks: view.ranks(),
-            weights,
-            priors,
-        }
-    }
-}
-
-struct Logged<'a, P> {
-    view: MatchView<'a>,
-    first: usize,
-    players: &'a [u32],
-    ranks: &'a [u32],
-    weights: Option<&'a [f64]>,
-    priors: P,
-}
-
-impl<P: Fn(u32) -> Gaussian> Game for Logged<'_, P> {
-    #[inline(always)]
-    fn team_count(&self) -> usize {
-        self.ranks.len()
-    }
-
-    #[inline(always)]
-    fn rank(&self, team: usize) -> u32 {
-        self.ranks[team]
-    }
-
-    #[inline(always)]
-    fn players(&self, team: usize) -> Range<usize> {
-        let appearances = self.view.team(team).appearances();
-        appearances.start - self.first..appearances.end - self.first
-    }
-
-    #[inline(always)]
-    fn is_weighted(&self) -> bool {
-        self.weights.is_some()
-    }
-
-    #[inline(always)]
-    fn members(&self, team: usize) -> impl Iterator<Item = Member> {
-        self.players(team).map(
             #[inline(always)]
-            |player| Member {
-                prior: (self.priors)(self.players[player]),
-                weight: self.weights.map_or(1.0, |weights| weights[player]),
-            },
+            move |player| priors(players[player]),
         )
     }
 }

@@ -1,7 +1,9 @@
 //! Ratings kept by the user's own keys.
 
 mod bulk;
+mod filtering;
 mod fixtures;
+mod forecast;
 mod levels;
 mod roster;
 mod seating;
@@ -13,12 +15,14 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use foldhash::fast::RandomState;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::matchup::Referee;
 use crate::{Error, Match, MatchLog, Rating, TrueSkill};
 use bulk::Bulk;
+pub use filtering::Preview;
 use fixtures::{AllDuels, Fixtures};
+pub use forecast::{Balanced, Forecast, Occasion};
 use roster::Roster;
 
 /// What a league knows about one player.
@@ -43,12 +47,20 @@ pub struct League<K> {
     model: TrueSkill,
     players: IndexMap<K, Player, RandomState>,
     matches: u64,
+    /// The time of the latest match.
+    now: Option<f64>,
+    /// The mean skill of the next newcomer.
+    start: f64,
+    contexts: IndexSet<String, RandomState>,
+    /// By the positions of a player and a context.
+    offsets: IndexMap<(usize, usize), Rating, RandomState>,
 }
 
 impl<K> League<K> {
     /// An empty league.
     pub fn new(model: TrueSkill) -> Self {
-        Self { model, players: IndexMap::default(), matches: 0 }
+        let (players, contexts, offsets) = Default::default();
+        Self { model, players, matches: 0, now: None, start: model.parameters().mu, contexts, offsets }
     }
 
     /// The model.
@@ -74,7 +86,20 @@ impl<K> League<K> {
     }
 
     fn newcomer(&self) -> Player {
-        Player { rating: self.model.newcomer(), matches: 0, last_played: None }
+        Player { rating: Rating { mu: self.start, ..self.model.newcomer() }, matches: 0, last_played: None }
+    }
+
+    /// What is added to the times of a log's matches: without times, their numbers go on from the league's.
+    fn clock_offset(&self, log: &MatchLog<K>) -> f64 {
+        if log.has_times() { 0.0 } else { self.matches as f64 }
+    }
+
+    fn count_matches(&mut self, log: &MatchLog<K>) {
+        if let Some(last) = log.matches().next_back() {
+            let time = self.clock_offset(log) + last.time();
+            self.now = Some(self.now.map_or(time, |now| now.max(time)));
+        }
+        self.matches += log.len() as u64;
     }
 }
 
@@ -92,7 +117,15 @@ impl<K: Hash + Eq> League<K> {
     where
         K: Borrow<Q>,
     {
-        self.player(key).map_or(self.model.newcomer(), |player| player.rating)
+        self.player(key).map_or(self.newcomer().rating, |player| player.rating)
+    }
+
+    /// What a player adds to their skill in a context, if they have played in it under a model with offsets.
+    pub fn offset<Q: Hash + Eq + ?Sized>(&self, key: &Q, context: &str) -> Option<Rating>
+    where
+        K: Borrow<Q>,
+    {
+        self.offsets.get(&(self.players.get_index_of(key)?, self.contexts.get_index_of(context)?)).copied()
     }
 
     /// Sets a player's rating, adding the player if new.
@@ -119,12 +152,16 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
     }
 
     /// [`rate_log`](Self::rate_log), which also returns the log evidence: the sum of the log probabilities
-    /// that the model gave each result beforehand.
+    /// that the model gave each result beforehand. Under a model with score margins it includes the density
+    /// of their readings.
     pub fn rate_log_with_evidence(&mut self, log: &MatchLog<K>) -> Result<f64, Error> {
         self.learn(log, true)
     }
 
     fn learn(&mut self, log: &MatchLog<K>, scored: bool) -> Result<f64, Error> {
+        if self.model.has_terms() {
+            return self.filter(log, scored, None);
+        }
         match AllDuels::of(log) {
             Some(duels) => self.learn_from(duels, log, scored),
             None => self.learn_from(log, log, scored),
@@ -140,7 +177,7 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
         let known: Vec<_> = log.keys().map(|key| self.players.get_index_of(key)).collect();
         let entries =
             known.iter().map(|index| index.map_or(self.newcomer(), |index| self.players[index]).into());
-        let earlier = if log.has_times() { 0.0 } else { self.matches as f64 };
+        let earlier = self.clock_offset(log);
         let time = |index| earlier + log.view(index).time();
         let mut bulk =
             Bulk::new(fixtures, time, Roster { model: self.model, entries: entries.collect() }, scored);
@@ -154,7 +191,7 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
                 None => _ = self.players.insert(key.clone(), entry.into()),
             }
         }
-        self.matches += log.len() as u64;
+        self.count_matches(log);
         Ok(bulk.evidence.unwrap_or(0.0))
     }
 }

@@ -6,7 +6,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::League;
-use crate::TrueSkill;
+use crate::error::Allowed;
+use crate::{Rating, TrueSkill};
 
 const VERSION: u32 = 1;
 
@@ -17,18 +18,25 @@ struct Stored<K, P> {
     model: TrueSkill,
     matches: u64,
     players: Vec<(K, P)>,
+    newcomer_mu: f64,
+    /// A position in `players`, a context, and the player's offset in it.
+    offsets: Vec<(usize, String, Rating)>,
 }
 
 impl<K: Serialize> Serialize for League<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let players = self.players().collect();
-        Stored { version: VERSION, model: self.model, matches: self.matches, players }.serialize(serializer)
+        let offsets = (self.offsets.iter())
+            .map(|(&(player, context), &offset)| (player, self.contexts[context].clone(), offset))
+            .collect();
+        let (model, matches, newcomer_mu) = (self.model, self.matches, self.start);
+        Stored { version: VERSION, model, matches, players, newcomer_mu, offsets }.serialize(serializer)
     }
 }
 
 impl<'de, K: Deserialize<'de> + Hash + Eq> Deserialize<'de> for League<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { version, model, matches, players } =
+        let Stored { version, model, matches, players, newcomer_mu, offsets } =
             Stored::<K, super::Player>::deserialize(deserializer)?;
         if version != VERSION {
             return Err(D::Error::custom(format!(
@@ -37,7 +45,17 @@ impl<'de, K: Deserialize<'de> + Hash + Eq> Deserialize<'de> for League<K> {
         }
         players.iter().try_for_each(|(_, player)| player.rating.check()).map_err(D::Error::custom)?;
         let listed = players.len();
-        let league = Self { model, matches, players: players.into_iter().collect() };
+        Allowed::Location.check("a newcomer's mu", newcomer_mu).map_err(D::Error::custom)?;
+        let now = players.iter().filter_map(|(_, player)| player.last_played).reduce(f64::max);
+        let players = players.into_iter().collect();
+        let mut league = Self { matches, players, now, start: newcomer_mu, ..Self::new(model) };
+        for (player, context, offset) in offsets {
+            offset.check().map_err(D::Error::custom)?;
+            if player >= listed {
+                return Err(D::Error::custom("an offset belongs to no player"));
+            }
+            league.offsets.insert((player, league.contexts.insert_full(context).0), offset);
+        }
         if league.players.len() == listed {
             Ok(league)
         } else {

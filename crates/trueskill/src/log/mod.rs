@@ -2,6 +2,7 @@
 
 mod columns;
 mod duels;
+mod edit;
 mod offsets;
 mod record;
 #[cfg(test)]

@@ -88,6 +88,12 @@ impl<'a> MatchView<'a> {
         self.columns.weights.get(self.appearances())
     }
 
+    /// The weights, if any in this match differs from 1.
+    #[inline]
+    pub(crate) fn partial_weights(self) -> Option<&'a [f64]> {
+        self.weights().filter(|weights| weights.iter().any(|&weight| weight != 1.0))
+    }
+
     /// Each team's score, if the match has scores.
     #[inline]
     pub fn scores(self) -> Option<&'a [f64]> {

@@ -1,6 +1,6 @@
 //! The factor graph of one match, as in figure 1 of Herbrich, Minka and Graepel (2006).
 
-use factorgraph::factors::{Difference, Noise, Sum, WeightedSum, Within};
+use factorgraph::factors::{Difference, Noise, Prior, Sum, WeightedSum, Within};
 use factorgraph::{Error, FactorGraph, FactorId, Parameter, Real, Variable};
 use smallvec::SmallVec;
 
@@ -19,6 +19,8 @@ pub(crate) struct Shape {
 pub(crate) enum Finish {
     /// Each difference between neighbours is within bounds: a win or a draw.
     Ranked,
+    /// Ranked, and the scores give a noisy reading of each difference.
+    Scored,
     /// All are exactly equal.
     Level,
     /// Whatever is given to each as an input.
@@ -37,6 +39,8 @@ pub(crate) struct MatchGraph {
     pub differences: Vec<Node>,
     /// The lower and upper bound of each difference, if the finish is ranked.
     pub bounds: Vec<[Parameter; 2]>,
+    /// The reading of each difference and its variance, if the finish is scored.
+    pub readings: Vec<[Parameter; 2]>,
 }
 
 /// A variable, and the factor above it in the figure, whose message is its prior.
@@ -77,13 +81,19 @@ impl MatchGraph {
             });
         }
 
-        let (mut differences, mut bounds) = (Vec::new(), Vec::new());
+        let (mut differences, mut bounds, mut readings) = (Vec::new(), Vec::new(), Vec::new());
         for (place, pair) in (1..).zip(teams.windows(2)) {
             let variable = graph.real(format_args!("lead of place {place}"));
             let source = graph.add(Difference, (pair[0].variable, pair[1].variable, variable))?;
             differences.push(Node { variable, source });
+            if shape.finish == Finish::Scored {
+                let (reading, variance) =
+                    (graph.parameter("margin", 0.0), graph.parameter("margin noise", 1.0));
+                graph.add(Prior::from_mean_variance(reading, variance), variable)?;
+                readings.push([reading, variance]);
+            }
             match shape.finish {
-                Finish::Ranked => {
+                Finish::Ranked | Finish::Scored => {
                     let (lower, upper) =
                         (graph.parameter("lower", 0.0), graph.parameter("upper", f64::INFINITY));
                     graph.add(Within::new(lower, upper), variable)?;
@@ -96,6 +106,6 @@ impl MatchGraph {
         if shape.finish == Finish::Open {
             teams.iter().try_for_each(|team| graph.input(team.variable))?;
         }
-        Ok(Self { graph, noise, skills, weights, teams, differences, bounds })
+        Ok(Self { graph, noise, skills, weights, teams, differences, bounds, readings })
     }
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod graph;
 mod lineup;
+mod logged;
 mod solver;
 
 use std::cell::RefCell;
@@ -11,9 +12,10 @@ use std::ops::Range;
 use factorgraph::Gaussian;
 use factorgraph::numerics::Lanes;
 
-use cache::Solvers;
-pub(crate) use graph::Finish;
+pub(crate) use cache::Solvers;
+pub(crate) use graph::{Finish, MatchGraph, Shape};
 pub(crate) use lineup::{Game, Lineup, Member};
+pub(crate) use logged::Logged;
 pub(crate) use solver::Solver;
 
 use crate::{Error, Rating, TrueSkill};
@@ -78,7 +80,7 @@ impl Referee {
     /// The chain of differences treats tied teams unequally, by their place in it. Teams that cannot be
     /// told apart therefore share the mean of their updates, which is then passed up to their players.
     #[cold]
-    fn share_among_equals(
+    pub fn share_among_equals(
         &mut self,
         model: &TrueSkill,
         game: &impl Game,

@@ -1,9 +1,12 @@
 //! The library through its public API.
 
 mod bad_input;
+mod history;
 mod leagues;
 mod properties;
 mod reference_matches;
+mod simulation;
+mod terms;
 
 use fastrand::Rng;
 use trueskill::Rating;

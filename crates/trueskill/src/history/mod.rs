@@ -1,0 +1,178 @@
+//! TrueSkill Through Time (Dangauthier, Herbrich, Minka and Graepel, 2007): every skill at every time,
+//! given all matches.
+
+mod curves;
+mod graph;
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::ops::Range;
+
+use factorgraph::{Ending, Gaussian, Observer, Run, RunState, Schedule, Settings};
+
+pub use curves::{Curves, Point};
+use graph::{HistoryGraph, Sites};
+
+use crate::error::Allowed;
+use crate::{Error, Match, MatchLog, Rating, TrueSkill};
+
+/// The default tolerance, in units of beta.
+const TOLERANCE: f64 = 1e-4;
+const MOST_SWEEPS: usize = 2000;
+
+/// A log of matches, and the messages that its last [smoothing](Self::smooth) ended with. After results
+/// are added or corrected, the next starts from those.
+///
+/// ```
+/// use trueskill::{History, Match, MatchLog, TrueSkill};
+///
+/// let log = MatchLog::from_matches([Match::win("Ana", "Ben").at(1.0), Match::win("Ben", "Cy").at(3.0)])?;
+/// let mut history = History::new(TrueSkill::default(), log);
+/// let ana = history.log().id("Ana").unwrap();
+/// assert!(history.smooth()?.of(ana)[0].rating.mu > 30.0);
+///
+/// // A result that was handed in late closes the circle, and nobody is ahead any more.
+/// history.add(Match::win("Cy", "Ana").at(2.0))?;
+/// assert!((history.smooth()?.of(ana)[0].rating.mu - 25.0).abs() < 0.01);
+/// # Ok::<(), trueskill::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct History<K> {
+    model: TrueSkill,
+    log: MatchLog<K>,
+    priors: Vec<(u32, Rating)>,
+    tolerance: f64,
+    /// One for each appearance of a player; empty before the first smoothing.
+    sites: Vec<Sites>,
+}
+
+impl<K> History<K> {
+    /// The history of a log under a model.
+    pub fn new(model: TrueSkill, log: MatchLog<K>) -> Self {
+        let tolerance = TOLERANCE * model.parameters().beta;
+        Self { model, log, priors: Vec::new(), tolerance, sites: Vec::new() }
+    }
+
+    /// The matches.
+    pub fn log(&self) -> &MatchLog<K> {
+        &self.log
+    }
+
+    /// Gives the matches back.
+    pub fn into_log(self) -> MatchLog<K> {
+        self.log
+    }
+
+    /// Sets the error that may remain in any mu or sigma: 1e-4 beta by default.
+    pub fn set_tolerance(&mut self, tolerance: f64) -> Result<(), Error> {
+        Allowed::Deviation.check("the tolerance", tolerance)?;
+        self.tolerance = tolerance;
+        Ok(())
+    }
+}
+
+impl<K: Hash + Eq + Debug> History<K> {
+    /// Sets a player's rating before their first match.
+    pub fn set_prior(&mut self, key: K, rating: Rating) -> Result<(), Error> {
+        rating.check()?;
+        self.priors.push((self.log.intern(key), rating));
+        Ok(())
+    }
+
+    /// Adds a result after all others of its time, or at the end if it has none, and returns its position.
+    pub fn add(&mut self, game: Match<K>) -> Result<usize, Error> {
+        let position = game.time.map_or(self.log.len(), |time| self.log.matches_until(time));
+        self.edit(position..position, Some((position, game)))?;
+        Ok(position)
+    }
+
+    /// Replaces the result at a position, and returns its new position, which differs only if its time does.
+    pub fn correct(&mut self, index: usize, game: Match<K>) -> Result<usize, Error> {
+        let old_time = self.time_of(index)?;
+        let moved = game.time.filter(|&time| time != old_time);
+        let position = moved.map_or(index, |time| self.log.matches_until(time));
+        self.edit(index..index + 1, Some((position, game)))?;
+        Ok(position - usize::from(position > index))
+    }
+
+    /// Takes out the result at a position.
+    pub fn remove(&mut self, index: usize) -> Result<(), Error> {
+        self.time_of(index)?;
+        self.edit(index..index + 1, None)
+    }
+
+    fn time_of(&self, index: usize) -> Result<f64, Error> {
+        let game = self.log.get(index).ok_or(Error::NoSuchMatch { index, matches: self.log.len() })?;
+        Ok(game.time())
+    }
+
+    fn edit(&mut self, removed: Range<usize>, inserted: Option<(usize, Match<K>)>) -> Result<(), Error> {
+        let before = |index| self.log.appearances_before(index);
+        let gone = before(removed.start)..before(removed.end);
+        let (at, added) = inserted.as_ref().map_or((0, 0), |(at, game)| (before(*at), game.players.len()));
+        self.log.splice(removed, inserted)?;
+        if !self.sites.is_empty() {
+            let at = if at > gone.start { at - gone.len() } else { at };
+            self.sites.drain(gone);
+            self.sites.splice(at..at, std::iter::repeat_n([Gaussian::flat(); 2], added));
+        }
+        Ok(())
+    }
+
+    /// Passes messages forward and back through time until the error that remains is under the tolerance.
+    /// Time and memory are linear in the log.
+    pub fn smooth(&mut self) -> Result<Curves, Error> {
+        self.smooth_with_progress(|_, _| ())
+    }
+
+    /// [`smooth`](Self::smooth), which after each sweep tells `progress` the sweep's number and the error
+    /// that is estimated to remain.
+    pub fn smooth_with_progress(&mut self, mut progress: impl FnMut(usize, f64)) -> Result<Curves, Error> {
+        // The engine's tolerance is in posterior deviations. These rarely exceed the prior's, and if they
+        // do, a second round finishes the job.
+        let priors = self.priors.iter().map(|(_, rating)| rating.sigma);
+        let (mut widest, mut sweeps) = (priors.fold(self.model.parameters().sigma, f64::max), 0);
+        loop {
+            let mut watch = Watch(|ending: &Ending| progress(sweeps + ending.sweeps, ending.error * widest));
+            let (mut curves, error) = self.solve(self.tolerance / widest, &mut watch)?;
+            sweeps += curves.sweeps;
+            let found = curves.widest();
+            if found <= widest || error * found <= self.tolerance {
+                curves.sweeps = sweeps;
+                return Ok(curves);
+            }
+            widest = found * 1.1;
+        }
+    }
+
+    /// The curves, and their error in deviations.
+    fn solve(&mut self, tolerance: f64, watch: &mut dyn Observer) -> Result<(Curves, f64), Error> {
+        let (graph, steps) = HistoryGraph::new(&self.model, &self.log, &self.priors)?;
+        let settings =
+            Settings::new().schedule(Schedule::Custom(steps)).tolerance(tolerance).max_sweeps(MOST_SWEEPS);
+        let mut run: Run = Run::new(&graph.graph.compile(settings)?);
+        graph.restore(&mut run, &self.sites)?;
+        run.resume(Some(watch)).map_err(|error| match error {
+            factorgraph::Error::NotConverged { last, .. } => {
+                Error::NotConverged { sweeps: last.ending().sweeps }
+            }
+            error => error.into(),
+        })?;
+        let (log_evidence, ending) = (run.log_evidence()?, run.ending());
+        let points = graph.points(&run, &self.log)?;
+        self.sites = graph.sites(&mut run)?;
+        Ok((Curves::new(self.log.player_count(), points, ending.sweeps, log_evidence), ending.error))
+    }
+}
+
+struct Watch<F>(F);
+
+impl<F: FnMut(&Ending)> Observer for Watch<F> {
+    fn sweep(&mut self, ending: &Ending, _: &RunState<'_>) {
+        self.0(ending);
+    }
+
+    fn wants_messages(&self) -> bool {
+        false
+    }
+}

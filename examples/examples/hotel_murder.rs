@@ -61,6 +61,7 @@ fn main() -> Result<()> {
 
         Each factor tells `culprit` what it knows, as one weight per suspect. That is a MESSAGE,
         written m[from → to]. A variable's BELIEF is the product of the messages it has so far.
+        The observed `weapon` sends 1 for what was found and 0 for the rest, which picks out a column.
     "};
     let run = Explainer::new(&graph).title("A murder at the hotel").record()?;
     show(&run, "P(culprit) → culprit")?;

@@ -66,7 +66,6 @@ impl LogOptions {
         options
     }
 
-    #[allow(dead_code, reason = "for the subcommands to come")]
     /// Reads the logs, which hold at least one match, and notes their summary.
     pub fn load(&self) -> Result<LoadedLog, Failure> {
         self.require_matches(self.load_with(&self.reader_options())?)

@@ -5,6 +5,7 @@ mod leaderboard;
 mod log_options;
 mod model_options;
 mod output;
+mod report;
 mod roster;
 
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ struct Cli {
 enum Command {
     /// Print the leaderboard after the last match
     Rate(commands::rate::Rate),
+    /// Write one HTML page with the leaderboard, skill curves, a forecast and the upsets
+    Report(commands::report::ReportOptions),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(trueskill completions bash)")]
     Completions(Completions),
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         options.start_threads()?;
         match command {
             Command::Rate(rate) => rate.run(options.format, out),
+            Command::Report(report) => report.run(),
             Command::Completions(completions) => completions.write::<Cli>(out),
         }
     })

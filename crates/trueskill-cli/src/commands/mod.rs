@@ -1,3 +1,4 @@
 //! The subcommands.
 
 pub mod rate;
+pub mod report;

@@ -2,6 +2,7 @@
 
 mod public_data;
 mod rate;
+mod report;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

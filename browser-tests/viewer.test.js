@@ -85,7 +85,7 @@ test("a loopy run is stepped by sweep, along its plot", async (t) => {
   for (let sweep = 0; sweep < 3; sweep++) {
     await page.keyboard.press("Shift+ArrowRight");
     assert.match((await page.textContent("#position")) ?? "", new RegExp(`sweep +${sweep}/`));
-    places.push((await page.locator(".cursor").boundingBox())?.x ?? NaN);
+    places.push((await page.locator("#convergence .cursor").boundingBox())?.x ?? NaN);
   }
   assert.ok(places[0] < places[1] && places[1] < places[2]);
 });

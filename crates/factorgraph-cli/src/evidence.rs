@@ -59,7 +59,8 @@ impl EvidenceArgs {
 
 fn from_file(path: &Path, network: &Network, names: &Names) -> Result<Vec<Observation>, Failure> {
     let text = read_text(path)?;
-    if !text.trim_start().starts_with(['{', '[']) {
+    let is_named_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    if !is_named_json && !text.trim_start().starts_with(['{', '[']) {
         return Ok(parse_evidence(&text, network).map_err(|error| error.in_file(path))?);
     }
     let mut json = serde_json::Deserializer::from_str(&text);

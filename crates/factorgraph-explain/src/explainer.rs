@@ -138,7 +138,8 @@ impl<'g> Explainer<'g> {
         if maximises {
             trace.verdict += " Each belief weighs a state by the best joint state that has it.";
         } else if posterior.ending().converged {
-            trace.verdict += &format!(" Log evidence {}.", rounded(posterior.log_evidence(), 6));
+            trace.verdict +=
+                &format!(" Log evidence {}.", rounded((posterior.log_evidence() * 1e9).round() / 1e9, 6));
         }
         if posterior.ending().exact {
             let answers: Vec<_> = trace.beliefs_after(usize::MAX).into_iter().cloned().collect();
@@ -205,7 +206,9 @@ fn verdict(trace: &Trace, ending: Ending) -> String {
         Some((belief.shape.distance(&variable.exact.as_ref()?.shape)?, &variable.name))
     });
     match errors.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((error, name)) => format!("{outcome} The largest error is {}, in {name}.", number(error)),
+        Some((error, name)) => {
+            format!("{outcome} The largest error is {}, in variable {name}.", number(error))
+        }
         None => outcome,
     }
 }

@@ -30,7 +30,7 @@ pub fn read_evidence(path: impl AsRef<Path>, network: &Network) -> Result<Vec<Ob
 /// Parses UAI evidence: a count, then pairs of variable and state. A sample count of 1 may come first.
 ///
 /// # Errors
-/// A wrong count, several samples, or an index that the network does not have.
+/// No count or a wrong one, several samples, or an index that the network does not have.
 pub fn parse_evidence(text: &str, network: &Network) -> Result<Vec<Observation>, Error> {
     parse(text, network).map_err(|fault| fault.locate(text))
 }
@@ -42,7 +42,7 @@ fn parse(text: &str, network: &Network) -> Result<Vec<Observation>, Fault> {
         tokens.push((scanner.offset(), scanner.integer("a count or an index")?));
     }
     let pairs = match &tokens[..] {
-        [] => &[],
+        [] => return Err(Fault::new(0, "the file is empty; for no observations, write 0")),
         [(_, 1), (_, count), pairs @ ..] if pairs.len() % 2 == 0 && pairs.len() / 2 == *count => pairs,
         [(_, count), pairs @ ..] if pairs.len() % 2 == 0 && pairs.len() / 2 == *count => pairs,
         [(at, first), rest @ ..] => {

@@ -25,7 +25,7 @@ pub(crate) fn caption(variable: &VariableNode, belief: &Value) -> String {
                 if weight > best.1 { (state, weight) } else { best }
             });
             let state = clipped(&variable.states[state], 12);
-            if variable.observed { format!("= {state}") } else { format!("{state} {:.0}%", 100.0 * weight) }
+            if variable.observed { format!("= {state}") } else { format!("{state}: {:.0}%", 100.0 * weight) }
         }
         Shape::Gaussian(gaussian) => notation::gaussian(*gaussian, 3),
         Shape::Opaque => clipped(&belief.text, LABEL_COLUMNS),

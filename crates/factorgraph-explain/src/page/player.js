@@ -37,6 +37,7 @@ const viewport = byId("graph");
 const picture = /** @type {SVGSVGElement} */ (viewport.querySelector("svg"));
 const edges = [...picture.querySelectorAll(".edge")];
 const circles = [...picture.querySelectorAll(".variable")];
+const convergence = byId("convergence").querySelector("svg");
 const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 const speed = /** @type {HTMLSelectElement} */ (byId("speed"));
 
@@ -213,12 +214,13 @@ function describe(step) {
   byId("introduction").hidden = step !== undefined;
   fill("rule", lines(step?.rule ? step.rule.split("\n") : []));
   fill("figure", step?.figure ? [document.createRange().createContextualFragment(step.figure)] : []);
-  // The figure already shows the cavity.
+  // The figure already shows the cavity and the result.
   const inputs = step?.inputs.filter((input) => !step.figure || input.edge !== step.message?.edge) ?? [];
   fill("inputs", inputs.map((input) => messageChart("input", input)));
   fill("working", lines(step?.working ?? []));
   const sent = step?.message ? [messageChart("message", step.message)] : [];
-  fill("result", [...sent, ...(step?.beliefs.slice(0, 12).map(beliefChart) ?? [])]);
+  fill("result", step && !step.figure ? [...sent, ...step.beliefs.slice(0, 12).map(beliefChart)] : []);
+  fill("progress", step && !step.message && convergence ? [convergence.cloneNode(true)] : []);
 }
 
 /** @param {number} wanted */
@@ -227,13 +229,13 @@ function goTo(wanted) {
   const step = position > 0 ? steps[position - 1] : undefined;
   showBeliefs(step);
   lightEdges(step);
+  convergence?.querySelector(".cursor")?.setAttribute("transform", `translate(${step?.cursor ?? -10})`);
   describe(step);
   /** @type {(count: number, total: number) => string} */
   const outOf = (count, total) => `${String(count).padStart(String(total).length)}/${total}`;
   const sweep = sweeps > 1 ? `  sweep ${outOf(step?.sweep ?? 0, sweeps)}` : "";
   byId("position").textContent = `step ${outOf(position, steps.length)}${sweep}`;
   scrubber.value = String(position);
-  document.querySelector(".cursor")?.setAttribute("transform", `translate(${step?.cursor ?? -10})`);
   byId("first").ariaDisabled = byId("back").ariaDisabled = String(position === 0);
   byId("last").ariaDisabled = byId("next").ariaDisabled = String(position === steps.length);
 }
@@ -323,7 +325,7 @@ new ResizeObserver(() => zoom(Math.max(smallestZoom, fittingZoom()))).observe(by
 
 scrubber.max = String(steps.length);
 byId("beliefs").append(...listed.map((variable) => beliefCharts[variable].figure));
-byId("convergence").hidden = document.querySelector(".cursor") === null;
+byId("convergence").hidden = convergence === null;
 byId("exact-key").hidden = variables.every((variable) => variable.exact === null);
 zoom(Math.max(smallestZoom, fittingZoom()));
 followAddress();

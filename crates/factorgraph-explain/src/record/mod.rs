@@ -127,10 +127,8 @@ impl<'g> Recorder<'g> {
 
     /// A step that moves many beliefs at once.
     fn push_beliefs(&mut self, title: String, gist: &'static str, beliefs: Vec<Value>, sweep: usize) {
-        let changed = beliefs
-            .into_iter()
-            .enumerate()
-            .filter(|(variable, belief)| belief.text != self.beliefs[*variable].text);
+        let changed =
+            beliefs.into_iter().enumerate().filter(|(variable, belief)| *belief != self.beliefs[*variable]);
         self.push(Step { title, gist, beliefs: changed.collect(), ..Step::blank() }, Some(sweep));
     }
 

@@ -106,7 +106,7 @@ fn evidence_with_and_without_a_sample_count() {
     for text in ["2 1 2 0 0", "1\n2\n1 2\n0 0\n", std::str::from_utf8(&written).unwrap()] {
         assert_eq!(parse_evidence(text, &garden()).unwrap(), seen);
     }
-    for text in ["", "0", "1 0"] {
+    for text in ["0", "1 0"] {
         assert_eq!(parse_evidence(text, &garden()).unwrap(), []);
     }
 }

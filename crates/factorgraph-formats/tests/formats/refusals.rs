@@ -75,7 +75,7 @@ fn uai_and_its_evidence() {
     refused("MARKOV 1 2 1 1 0 2 1 1 1", Format::Uai, "expected the end of the file");
     refused("BAYES 1 2 1 1 0 2 1 1", Format::Uai, "change BAYES to MARKOV");
     for (text, expected) in
-        [("1 3 0", "no variable 3"), ("1 0 2", "no state 2"), ("2 1 0 0 1 0 1", "one sample")]
+        [("", "empty"), ("1 3 0", "no variable 3"), ("1 0 2", "no state 2"), ("2 1 0 0 1 0 1", "one sample")]
     {
         assert!(parse_evidence(text, &garden()).unwrap_err().cause().contains(expected), "{text}");
     }

@@ -17,3 +17,11 @@ pub use story::{heading, print_block, show, show_messages};
 
 #[doc(hidden)]
 pub use indoc::formatdoc;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/modelling.md")]
+mod modelling {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/extending.md")]
+mod extending {}

@@ -1,33 +1,17 @@
 //! What the factors share in which a discrete variable chooses among explanations of a real one.
 
 use crate::numerics::Number;
-use crate::{Discrete, Gaussian, Port, Reals};
-
-/// A state that is possible at all keeps this weight beside the likeliest, so that it cannot underflow
-/// into being ruled out.
-const FAINTEST: f64 = 1e-150;
-
-/// Sends the likelihood of each state, given as its log in `weights`.
-#[inline(always)]
-pub(super) fn send_likelihoods<N: Number>(choice: Port<'_, Discrete, N>, weights: Reals<'_, N>) {
-    let top = largest(weights);
-    choice.send_with(
-        #[inline(always)]
-        |state| {
-            let weight = weights.get(state);
-            N::select(weight.above(f64::NEG_INFINITY), (weight - top).exp().max(FAINTEST), N::zero())
-        },
-    );
-}
+use crate::{Gaussian, Reals};
 
 /// Turns the log likelihoods in `weights` into each state's share of the posterior under `prior`, and
 /// returns the log of the total. The shares are all zero if the total is.
 #[inline(always)]
 pub(super) fn weigh<N: Number>(prior: Reals<'_, N>, weights: Reals<'_, N>) -> N {
+    let mut top = N::from(f64::MIN);
     for state in 0..weights.len() {
         weights.set(state, weights.get(state) + prior.get(state).ln());
+        top = weights.get(state).max(top);
     }
-    let top = largest(weights).max(f64::MIN);
     let mut total = N::zero();
     for state in 0..weights.len() {
         weights.set(state, (weights.get(state) - top).exp());
@@ -38,15 +22,6 @@ pub(super) fn weigh<N: Number>(prior: Reals<'_, N>, weights: Reals<'_, N>) -> N 
         weights.set(state, weights.get(state) * scale);
     }
     top + total.ln()
-}
-
-#[inline(always)]
-fn largest<N: Number>(values: Reals<'_, N>) -> N {
-    let mut largest = N::from(f64::NEG_INFINITY);
-    for value in values.iter() {
-        largest = value.max(largest);
-    }
-    largest
 }
 
 /// The mean and variance of a mixture of Gaussians, merged in one at a time.

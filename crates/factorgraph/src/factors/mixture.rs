@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::alternatives::{Blend, send_likelihoods, weigh};
+use super::alternatives::{Blend, weigh};
 use crate::numerics::Number;
 use crate::{Check, Context, Discrete, Error, Factor, Gaussian, PortList, Ports, Real, Reals, Value};
 
@@ -95,7 +95,7 @@ impl Factor for Mixture {
     fn send<N: Number>(&self, ports: Ports<'_, Self, N>, context: &Context<'_, N>) {
         let (choice, x, means) = ports;
         let shares = self.log_likelihoods(ports, context);
-        send_likelihoods(choice, shares);
+        choice.send_logs(shares);
         context.doubt(!weigh(choice.cavity(), shares).above(f64::NEG_INFINITY));
 
         let data = x.cavity();

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::alternatives::{Blend, send_likelihoods, weigh};
+use super::alternatives::{Blend, weigh};
 use crate::numerics::{Mask, Number, truncation};
 use crate::{Check, Context, Discrete, Error, Factor, Gaussian, Ports, Real, Reals, Value};
 
@@ -113,7 +113,7 @@ impl Cuts<'_> {
         }
         if level.is_wanted() || uncertain.any() {
             let weights = self.log_likelihoods(noisy, context);
-            send_likelihoods(level, weights);
+            level.send_logs(weights);
             if uncertain.any() {
                 weigh(level.cavity(), weights);
                 message = Gaussian::select(uncertain, self.blend(noisy, weights, context), message);

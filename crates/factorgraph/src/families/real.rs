@@ -40,11 +40,12 @@ impl Family for Real {
     #[inline(always)]
     fn squared_distance<N: Number>(old: Gaussian<N>, new: Gaussian<N>) -> N {
         let precision = N::one() / old.variance().abs().min(new.variance().abs());
-        // A mean that is many deviations from zero flickers in its last bits for ever.
+        // A mean that is many deviations from zero flickers in its last bits for ever, and so do the
+        // variances that are matched under it.
         let rounding = new.mean().abs() * (4.0 * f64::EPSILON);
         let moved = ((new.mean() - old.mean()).abs() - rounding).max(0.0);
         let spread = (new.variance() - old.variance()) * precision * 0.5;
-        (spread * spread).max(moved * moved * precision)
+        (spread * spread - rounding * rounding * precision).max(moved * moved * precision)
     }
 
     #[inline(always)]

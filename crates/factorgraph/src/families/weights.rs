@@ -5,6 +5,8 @@
 //! rare case that they meet or would make a faint weight, and are then redone on [`Wide`] numbers. So
 //! zero always means impossible.
 
+use std::any::TypeId;
+
 use num_traits::{One, Zero};
 
 use super::Reals;
@@ -91,6 +93,25 @@ pub(super) fn write<N: Number>(message: Reals<'_, N>, out: Reals<'_, N>) {
     out.assign(message.iter());
     let (smallest, total) = extent(out);
     scale(out, N::select(smallest.above(0.0), scale_for(total), N::one()));
+}
+
+/// Writes the normalised weights that have these logarithms.
+#[inline(always)]
+pub(crate) fn write_logs<N: Number>(logs: Reals<'_, N>, out: Reals<'_, N>) {
+    let mut top = N::from(f64::MIN);
+    for log in logs.iter() {
+        top = log.max(top);
+    }
+    let mut faint = N::Mask::splat(false);
+    for (log, out) in logs.iter().zip(out.cells()) {
+        out.set((log - top).exp());
+        faint = faint | out.get().below(FAINT) & log.above(f64::NEG_INFINITY);
+    }
+    normalise(out);
+    // Wide weights are encoded when they return to the run's memory.
+    if faint.any() && TypeId::of::<N>() != TypeId::of::<Wide>() {
+        redo(faint, out, |state, lane| Wide::from((logs.get(state) - top).lane(lane)).exp());
+    }
 }
 
 /// Writes the normalised product of two messages.

@@ -86,7 +86,7 @@ pub trait Factor: Clone + Send + Sync + 'static {
     fn name(&self) -> &str {
         let path = std::any::type_name::<Self>();
         let path = path.split('<').next().unwrap_or(path);
-        path.rsplit("::").next().unwrap_or(path)
+        path.rsplit(':').next().unwrap_or(path)
     }
 
     /// The function, for traces: `δ(y − (x + 10))`.

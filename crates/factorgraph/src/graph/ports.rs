@@ -145,6 +145,15 @@ impl<N: Number> Port<'_, Discrete, N> {
         }
     }
 
+    /// Sends the message whose weights have these logarithms, if one is wanted. Use it for likelihoods of
+    /// real values, which can be too far apart for an `f64`.
+    #[inline(always)]
+    pub fn send_logs(self, log_weights: Reals<'_, N>) {
+        if self.wanted {
+            crate::families::weights::write_logs(log_weights, self.outbox());
+        }
+    }
+
     /// The same port, for a caller that knows its width as a constant.
     #[inline(always)]
     pub(crate) fn with_width(self, width: usize) -> Self {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use factorgraph::factors::{Component, Likelihood, Mixture, Noise, Ordinal, Prior, Probit, WeightedSum};
 use factorgraph::numerics::normal_cdf;
-use factorgraph::{Error, FactorGraph, FactorTest, Gaussian, Mismatch};
+use factorgraph::{Error, FactorGraph, FactorTest, Gaussian, Mismatch, Settings};
 
 fn normal(mean: f64, variance: f64) -> Gaussian {
     Gaussian::from_mean_variance(mean, variance)
@@ -179,6 +179,44 @@ fn a_mixture_predicts_an_unobserved_draw() -> Result<(), Error> {
     let posterior = graph.infer()?;
     assert_eq!((posterior.marginal(x)?, posterior.marginal(mean)?), (normal(2.0, 7.0), normal(4.0, 1.0)));
     assert!((posterior.log_evidence() - 2f64.ln()).abs() < 1e-12);
+    Ok(())
+}
+
+#[test]
+fn the_stronger_of_two_overwhelming_readings_wins() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let choice = graph.boolean("choice");
+    let mixture = Mixture::new([-1.0, 1.0].map(|mean| Component::from_mean_variance(mean, 1.0)));
+    for value in [-1000.0, 400.0, 601.0] {
+        let reading = graph.real("reading");
+        graph.add(mixture.clone(), (choice, reading, []))?;
+        graph.observe(reading, value)?;
+    }
+    let odds = graph.infer()?.marginal(choice).map(|belief| belief[1] / belief[0])?;
+    assert!((odds.ln() - 2.0).abs() < 1e-9, "{odds}");
+    Ok(())
+}
+
+#[test]
+fn readings_far_from_zero_still_settle() -> Result<(), Error> {
+    let solve = |origin: f64, seed: u64| {
+        let (mut graph, mut random) = (FactorGraph::new(), fastrand::Rng::with_seed(seed));
+        let time = graph.real("time");
+        graph.add(Prior::from_mean_variance(origin, 100.0), time)?;
+        for _ in 0..50 {
+            let (earlier, now) = (graph.boolean("earlier"), origin + 4.0 * random.f64() - 2.0);
+            graph.add(Probit::new(now).with_noise(1.0), (time, earlier))?;
+            graph.observe(earlier, now < origin)?;
+        }
+        graph.propagate(Settings::new().max_sweeps(20))?.marginal(time)
+    };
+    for seed in 0..8 {
+        let (near, far) = (solve(0.0, seed)?, solve(1e9, seed)?);
+        assert!(
+            (far.mean() - 1e9 - near.mean()).abs() < 1e-5
+                && (far.variance() / near.variance() - 1.0).abs() < 1e-5
+        );
+    }
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Vector Gaussians against dense linear algebra.
 
-use factorgraph::factors::{InnerProduct, LinearMap, Noise, Prior, VectorPrior};
+use factorgraph::factors::{InnerProduct, Likelihood, LinearMap, Noise, Prior, VectorPrior};
 use factorgraph::ndarray::{Array1, Array2, ArrayView2, Axis, array};
 use factorgraph::numerics::Lanes;
 use factorgraph::{Error, FactorGraph, Run, Schedule, Settings, Variable, Vector, VectorGaussian};
@@ -278,6 +278,24 @@ fn copies_on_lanes_equal_single_runs() -> Result<(), Error> {
         assert_eq!(copies.marginal_in(copy, state)?, alone.marginal(state)?);
         assert_eq!(copies.log_evidence()?.0[copy], alone.log_evidence());
     }
+    Ok(())
+}
+
+#[test]
+fn solving_allocates_nothing() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let [weights, drifted] = ["weights", "drifted"].map(|name| graph.vector(name, 12));
+    graph.add(VectorPrior::from_mean_variance(vec![0.0; 12], 1.0), weights)?;
+    graph.add(LinearMap::new(Array2::eye(12)).with_noise(Array2::eye(12)), (weights, drifted))?;
+    let random = &mut Rng::with_seed(3);
+    for _ in 0..30 {
+        let score = graph.real("score");
+        graph.add(InnerProduct::new(random_vector(random, 12)), (drifted, score))?;
+        graph.add(Likelihood::new(|x| -(x - 1.0).abs()), score)?;
+    }
+    let mut run: Run = Run::new(&graph.compile(Settings::new())?);
+    run.solve()?;
+    assert_eq!(allocation_counter::measure(|| run.solve().unwrap()).count_total, 0);
     Ok(())
 }
 

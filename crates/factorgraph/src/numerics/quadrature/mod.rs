@@ -18,6 +18,7 @@ pub(crate) use peak::{Peak, survey};
 const REACH: usize = 22;
 /// In standard deviations. At twice this step the trapezoid rule is still exact for the Gaussian alone.
 const STEP: f64 = 0.4;
+const FINEST_STEP: f64 = STEP / 4.0;
 /// How well two grids must agree. For a smooth function the finer one's error is about the square of this.
 const AGREEMENT: f64 = 1e-9;
 /// A term this far below the largest, in natural logarithms, does not count.
@@ -97,13 +98,13 @@ pub(crate) fn tilted(
         let agree = |[first, second]: [Sums; 2]| {
             first.plus(second.scaled(-1.0)).relative_to(first.plus(second)) < AGREEMENT
         };
-        let mut step = STEP;
-        if !agree(halves) {
+        let (mut step, mut intervals) = (STEP, 2 * REACH);
+        while !agree(halves) && step > FINEST_STEP {
             halves = [halves[0].plus(halves[1]), Sums::default()];
-            step *= 0.5;
-            for z in (0..2 * REACH).map(|index| node(index) + step) {
+            for z in (0..intervals).map(|index| node(0) + (index as f64 + 0.5) * step) {
                 halves[1].add(z, Number::exp(at(z) - top));
             }
+            (step, intervals) = (0.5 * step, 2 * intervals);
         }
         if agree(halves) {
             return halves[0].plus(halves[1]).scaled(step).moments(mean, deviation, top + log_normaliser);

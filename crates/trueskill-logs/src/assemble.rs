@@ -83,7 +83,10 @@ impl<'a> Assembler<'a> {
                     self.summary.skip(all.lines[runs.start]);
                     return Ok(());
                 }
-                Flaw::OneTeam => (entries.start, "has no opponent in this match"),
+                Flaw::OneTeam => (
+                    entries.start,
+                    "has no opponent in this match (--column match= reads each row as a match)",
+                ),
                 Flaw::Unranked(entry) => {
                     (entry, "has no rank or score, but others in the match have; DNF means last")
                 }

@@ -34,6 +34,9 @@ impl Report<'_> {
         let parameters = self.chosen.model.parameters();
         let digits = decimals(parameters.beta);
         let ground = if parameters.home_advantage == 0.0 { "" } else { " on neutral ground" };
+        let allows_unseen_draws = parameters.draw_probability > 0.0 && self.loaded.summary.draws == 0;
+        let caveat =
+            if allows_unseen_draws { " The model allows draws, though there have been none." } else { "" };
         let describe = |(parameter, value): (trueskill::Parameter, f64)| {
             (parameter.name().replace('_', " "), parameter.description(), rounded(value).to_string())
         };
@@ -41,7 +44,7 @@ impl Report<'_> {
             title,
             overview: self.overview(standings.len()),
             preview: standings.iter().take(PREVIEW_ROWS).map(|row| self.standing_text(row, digits)).collect(),
-            forecast_note: format!("One against one{ground}, right after the last match."),
+            forecast_note: format!("One against one{ground}, right after the last match.{caveat}"),
             upsets: self.upsets.describe(self.loaded),
             model: self.model_text(),
             parameters: parameters.in_use().map(describe).collect(),

@@ -77,7 +77,8 @@ pub fn time_label(scale: TimeScale, time: f64) -> String {
 
 fn odds(chance: f64) -> String {
     match chance {
-        0.01.. => format!("{:.0}%", 100.0 * chance),
+        0.1.. => format!("{:.0}%", 100.0 * chance),
+        0.01.. => format!("{:.1}%", 100.0 * chance),
         1e-4.. => format!("{:.2}%", 100.0 * chance),
         _ => "<0.01%".to_owned(),
     }

@@ -75,6 +75,12 @@ pub fn recognise(headers: &[String], wanted: &[(Role, String)]) -> Result<Layout
     let mut readings = vec![row_per_player(&row)];
     readings.extend(SIDE_PAIRINGS.map(|pairing| two_sides(&row, pairing)));
     readings.push(winner_loser(&row));
+    // `Event`, `Name` and `Result` also turn up beside two sides.
+    let names_players =
+        readings[0].columns(Role::Player).iter().any(|&column| row.squashed[column].starts_with("player"));
+    if !names_players && readings[0].columns(Role::Rank).is_empty() {
+        readings.rotate_left(1);
+    }
 
     let named = |reading: &Reading| reading.roles.iter().filter(|(role, _)| row.is_named(*role)).count();
     let most_named = readings.iter().map(named).max().unwrap_or(0);
@@ -219,22 +225,10 @@ fn two_sides(row: &HeaderRow<'_>, pairing: Pairing) -> Reading {
         (Role::SideB, row.named_or(Role::SideB, || row.side_players(pairing, 1))),
         (Role::Neutral, row.find(Role::Neutral)),
     ];
-    // Scores named after the sides' own headers, or else just numbered or lettered.
-    let own =
-        roles[0].1.columns.first().and_then(|&column| row.sides[column]).filter(|header| header.side == 0);
-    let pairings: Vec<_> =
-        own.map(|header| header.pairing).into_iter().chain([Pairing::AB, Pairing::OneTwo]).collect();
-    let mut scores = score_pair(row, [Role::ScoreA, Role::ScoreB], &pairings);
-    let mut lone_score = row.usual(Role::Score);
-    if let (true, &[a, b]) = (scores.is_empty(), &lone_score.columns[..]) {
-        // Home, Score, Score, Away.
-        let only = |column| Candidates { columns: vec![column], are_rivals: false };
-        scores = vec![(Role::ScoreA, only(a)), (Role::ScoreB, only(b))];
-    }
-    if !scores.is_empty() {
-        lone_score = Candidates::default();
-    }
-    roles.push((Role::Result, row.named_or(Role::Result, || row.usual(Role::Result).or(|| lone_score))));
+    let scores = side_scores(row, [0, 1].map(|side| roles[side].1.columns.first().copied()));
+    // A lone score column holds both scores, as in 3-1.
+    let score_line = || if scores.is_empty() { row.usual(Role::Score) } else { Candidates::default() };
+    roles.push((Role::Result, row.named_or(Role::Result, || row.usual(Role::Result).or(score_line))));
     roles.extend(scores);
     Reading::new(
         Shape::TwoSides,
@@ -248,6 +242,37 @@ fn two_sides(row: &HeaderRow<'_>, pairing: Pairing) -> Reading {
             ),
         ],
     )
+}
+
+/// The score columns of the sides in these columns.
+fn side_scores(row: &HeaderRow<'_>, [side_a, side_b]: [Option<usize>; 2]) -> Vec<(Role, Candidates)> {
+    let roles = [Role::ScoreA, Role::ScoreB];
+    let own = side_a
+        .and_then(|column| row.sides[column])
+        .filter(|header| header.side == 0)
+        .map(|header| header.pairing);
+    let scores = score_pair(row, roles, own.as_slice());
+    if !scores.is_empty() {
+        return scores;
+    }
+    let numbered = score_pair(row, roles, &[Pairing::AB, Pairing::OneTwo]);
+    if !numbered.is_empty() && (own.is_none() || roles.iter().any(|&role| row.is_named(role))) {
+        return numbered;
+    }
+    // Scores that are not named after their sides stand in the same order, as in Visitor, PTS, Home, PTS.
+    let twins = row.named_or(Role::ScoreA, || row.usual(Role::Score)).columns;
+    let mut columns = match (&numbered[..], &twins[..]) {
+        ([(_, a), (_, b)], _) if !a.are_rivals && !b.are_rivals => [a.columns[0], b.columns[0]],
+        (_, &[a, b]) if row.squashed[a] == row.squashed[b] => [a, b],
+        _ => return numbered,
+    };
+    if (columns[0] < columns[1]) != (side_a < side_b) {
+        columns.reverse();
+    }
+    roles
+        .into_iter()
+        .zip(columns.map(|column| Candidates { columns: vec![column], are_rivals: false }))
+        .collect()
 }
 
 /// Both score columns of the first pairing that has both, or nothing.

@@ -49,6 +49,9 @@ impl<'a> Duels<'a> {
     #[inline(always)]
     pub fn parse_row(&self, parser: &mut BlockParser<'_>, row: Row<'_>) -> Result<(), RowFault> {
         let time = parser.start_run(row);
+        if self.sides.iter().any(|columns| matches!(row.cell(columns[0]), b"BYE" | b"bye" | b"(bye)")) {
+            return Ok(());
+        }
         let outcome =
             if self.winner_is_first { self.stated_win(parser, row) } else { self.outcome(parser, row) };
         // A fixture's date may well be "TBD".

@@ -14,6 +14,8 @@ fn usual_headers_are_recognised() {
         "PLAYERA,PLAYERB,RESULT\nAna,Ben,1",
         "model_a,model_b,winner\nAna,Ben,model_a",
         "side_a,side_b,result\nAna,Ben,side_a",
+        "Event,Name,White,Black,Result\nOpen,Final,Ana,Ben,1-0",
+        "winner,loser\nAna,BYE\nAna,Ben",
         "Player,Opponent,W/L\nAna,Ben,W",
         "match,player,rank\n1,Ana,1\n1,Ben,2",
         "Game #,Name,Place\n1,Ana,1\n1,Ben,2",
@@ -124,4 +126,17 @@ fn named_columns_settle_the_rest() {
     );
     let race = "race,driver,team,time,place\n1,Ana,Red,1:02:03,1\n1,Ben,Red,1:02:09,2";
     assert_eq!(matches_with(race, &columns(&["team=", "time="])), ["1 Ana #1 | Ben #2"]);
+}
+
+#[test]
+fn scores_not_named_after_their_sides_stand_in_the_same_order() {
+    let logs = [
+        "Visitor,PTS,Home,PTS\nBen,3,Ana,1",
+        "Away,Home,Score 1,Score 2\nBen,Ana,3,1",
+        "Score 2,Score 1,Away,Home\n3,1,Ben,Ana",
+        "Away,Home,Home Score,Away Score\nBen,Ana,1,3",
+    ];
+    for log in logs {
+        assert_eq!(matches(log), ["1 Ana #2 (1) home | Ben #1 (3)"], "{log}");
+    }
 }

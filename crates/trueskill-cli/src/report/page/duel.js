@@ -1,7 +1,7 @@
 /** The head-to-head forecast. */
 
 import { byId, html } from "./dom.js";
-import { chosen, findPlayers, league, searchable } from "./league.js";
+import { chosen, featured, findPlayers, league, searchable } from "./league.js";
 
 /** @import { Player } from "./league.js" */
 
@@ -86,7 +86,7 @@ export function startDuel() {
   }
 
   fields.forEach((field, index) => {
-    field.value = league.players[index]?.name ?? "";
+    field.value = featured[index]?.name ?? "";
     field.addEventListener("input", render);
     field.addEventListener("focus", () => field.select());
   });

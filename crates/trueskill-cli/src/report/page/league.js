@@ -80,12 +80,16 @@ export function curveOf({ curve }) {
 }
 
 const SERIES_COLOURS = 6;
+const regulars = league.players.filter(({ wins, draws, losses }) => wins + draws + losses >= 10);
+
+/** Whom the page opens with: the best, but if possible not someone with a match or two to show. */
+export const featured = (regulars.length >= 3 ? regulars : league.players).slice(0, 3);
 
 /**
  * The chosen players in the order they were chosen, each with the number of its colour.
  * @type {Map<Player, number>}
  */
-export const chosen = new Map(league.players.slice(0, 3).map((player, colour) => [player, colour]));
+export const chosen = new Map(featured.map((player, colour) => [player, colour]));
 
 /**
  * Chooses a player or takes the choice back. With every colour in use, the oldest choice gives way.

@@ -98,7 +98,8 @@ impl TrueSkill {
     ) -> Result<(Rating, Rating), Error> {
         first.check()?;
         second.check()?;
-        let duel = Duel { priors: [self.prior(first, 0.0), self.prior(second, 0.0)], ranks: outcome.ranks() };
+        let priors = [self.prior(first, 0.0), self.prior(second, 0.0)];
+        let duel = Duel { prior: |player| priors[player], ranks: outcome.ranks() };
         let mut rated = [first, second];
         Referee::with(|referee| referee.rate(self, &duel, false, |player, rating| rated[player] = rating))?;
         Ok(rated.into())
@@ -191,12 +192,12 @@ impl Chances {
 }
 
 /// Two players. Its fixed sizes let the compiler unroll every loop over them.
-pub(crate) struct Duel {
-    pub priors: [Gaussian; 2],
+pub(crate) struct Duel<P> {
+    pub prior: P,
     pub ranks: [u32; 2],
 }
 
-impl Game for Duel {
+impl<P: Fn(usize) -> Gaussian> Game for Duel<P> {
     #[inline(always)]
     fn team_count(&self) -> usize {
         2
@@ -214,7 +215,7 @@ impl Game for Duel {
 
     #[inline(always)]
     fn members(&self, team: usize) -> impl Iterator<Item = Member> {
-        std::iter::once(Member { prior: self.priors[team], weight: 1.0 })
+        std::iter::once(Member { prior: (self.prior)(team), weight: 1.0 })
     }
 
     #[inline(always)]

@@ -84,7 +84,9 @@ impl<N: Number> Gaussian<N> {
     /// Whether the variance is positive and both moments are finite.
     #[inline(always)]
     pub fn is_proper(self) -> N::Mask {
-        self.variance.above(0.0) & self.variance.below(f64::INFINITY) & self.mean.abs().below(f64::INFINITY)
+        // Infinity times zero is NaN. Three plain comparisons would be merged into a test of the bits,
+        // which does not vectorise.
+        (self.variance + (self.mean + self.variance) * 0.0).above(0.0)
     }
 
     /// `yes` in the lanes where `mask` is true, and `no` in the others.

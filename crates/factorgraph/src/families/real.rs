@@ -85,7 +85,8 @@ impl Family for Real {
 
     #[inline(always)]
     fn is_divergent<N: Number>(cavity: Gaussian<N>) -> N::Mask {
-        cavity.variance().below(0.0) & cavity.variance().above(f64::NEG_INFINITY)
+        // Minus infinity is flat, and becomes NaN here.
+        (cavity.variance() + cavity.variance() * 0.0).below(0.0)
     }
 
     fn restrain<N: Number>(cavity: Gaussian<N>, message: Reals<'_, N>) -> bool {

@@ -10,7 +10,7 @@ use crate::families::Family;
 
 /// A factor's view of the graph that it is being added to.
 pub struct Check<'a> {
-    pub(crate) factor: &'a str,
+    pub(crate) factor: &'a dyn Fn() -> String,
     pub(crate) scope: &'a [VariableId],
     pub(crate) variables: &'a Variables,
     pub(crate) parameters: &'a mut Parameters,
@@ -90,7 +90,7 @@ impl Check<'_> {
 
     fn error(&self, culprits: &[VariableId], reason: String) -> Error {
         Error::InvalidFactor {
-            factor: self.factor.into(),
+            factor: (self.factor)(),
             variables: self.variables.first_names(culprits),
             reason,
         }

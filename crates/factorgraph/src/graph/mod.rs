@@ -123,10 +123,12 @@ impl FactorGraph {
 
     /// Adds a factor on some variables. After an error the graph has no part of the factor.
     pub fn add<F: Factor>(&mut self, factor: F, variables: impl Wiring<F::Scope>) -> Result<FactorId, Error> {
-        let scope = self.resolve(factor.name(), variables)?;
+        // Working out the default name takes longer than adding the factor, so only errors do it.
+        let name = || factor.name().to_owned();
+        let scope = self.resolve(&name, variables)?;
         let factors = Arc::make_mut(&mut self.factors);
         factor.check(&mut Check {
-            factor: factor.name(),
+            factor: &name,
             scope: &scope,
             variables: &self.variables,
             parameters: &mut factors.parameters,
@@ -142,7 +144,7 @@ impl FactorGraph {
     /// The variables for a new factor, once they are known to be distinct and this graph's own.
     pub(crate) fn resolve<S>(
         &self,
-        factor: &str,
+        factor: &dyn Fn() -> String,
         wiring: impl Wiring<S>,
     ) -> Result<SmallVec<[VariableId; 8]>, Error> {
         let (mut scope, mut foreign) = (SmallVec::new(), None);
@@ -158,14 +160,14 @@ impl FactorGraph {
 
     fn check_scope(
         &self,
-        factor: &str,
+        factor: &dyn Fn() -> String,
         scope: &[VariableId],
         foreign: Option<(usize, u32)>,
     ) -> Result<(), Error> {
         self.variables.check_domains()?;
         if let Some((port, index)) = foreign {
             return Err(Error::ForeignHandle {
-                handle: format!("variable #{index}, on port {port} of {factor},"),
+                handle: format!("variable #{index}, on port {port} of {},", factor()),
             });
         }
         let mut sorted = SmallVec::<[VariableId; 8]>::from_slice(scope);
@@ -173,7 +175,7 @@ impl FactorGraph {
         match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             None => Ok(()),
             Some(pair) => Err(Error::InvalidFactor {
-                factor: factor.into(),
+                factor: factor(),
                 variables: self.variables.first_names(&pair[..1]),
                 reason: "the variable is on two of its ports".into(),
             }),

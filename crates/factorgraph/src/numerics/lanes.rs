@@ -40,15 +40,12 @@ pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
 
 /// An array with `$value` in each `$lane`. Unlike `array::from_fn`, it is certain to be inlined.
 macro_rules! each_lane {
-    ($lane:ident => $value:expr) => {{
-        let mut values = [Default::default(); WIDTH];
-        let mut $lane = 0;
-        while $lane < WIDTH {
-            values[$lane] = $value;
-            $lane += 1;
-        }
-        values
-    }};
+    ($lane:ident => $value:expr) => {
+        each_lane!($lane => $value; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($lane:ident => $value:expr; $($index:literal)*) => {
+        [$({ let $lane: usize = $index; $value }),*]
+    };
 }
 
 impl Number for Lanes {

@@ -15,6 +15,8 @@ use crate::graph::{
 use crate::numerics::{Lanes, Mask, Number};
 use crate::plan::{Plan, Settings};
 
+const NAME: &str = "Subgraph";
+
 /// With fewer factors than this in a batch, single runs are quicker than lanes.
 const FEWEST_FOR_LANES: usize = 3;
 
@@ -82,7 +84,7 @@ impl<S: Scope> Subgraph<S> {
         parameters: &[Parameter],
         settings: Settings,
     ) -> Result<Self, Error> {
-        let boundary = graph.resolve("Subgraph", boundary)?;
+        let boundary = graph.resolve(&|| NAME.into(), boundary)?;
         parameters.iter().try_for_each(|&parameter| graph.factors.parameters.value(parameter).map(|_| ()))?;
         let mut graph = graph.clone();
         boundary.iter().for_each(|&id| graph.open(id));
@@ -110,11 +112,11 @@ impl FactorGraph {
         variables: impl Wiring<S>,
         parameters: &[f64],
     ) -> Result<FactorId, Error> {
-        let scope = self.resolve("Subgraph", variables)?;
+        let scope = self.resolve(&|| NAME.into(), variables)?;
         let inner = &subgraph.inner;
         let reject = |culprits: &[VariableId], reason: String| {
             Err(Error::InvalidFactor {
-                factor: "Subgraph".into(),
+                factor: NAME.into(),
                 variables: self.variables.first_names(culprits),
                 reason,
             })
@@ -305,7 +307,7 @@ impl FactorStore for Uses {
     }
 
     fn name(&self, _: usize) -> &str {
-        "Subgraph"
+        NAME
     }
 
     fn is_exact(&self) -> bool {

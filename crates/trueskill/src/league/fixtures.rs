@@ -45,8 +45,8 @@ impl<'a> Fixtures<'a> for AllDuels<'a> {
     where
         'a: 'b,
     {
-        let [first, second] = self.players[index];
-        Duel { priors: [priors(first), priors(second)], ranks: self.ranks[index] }
+        let players = self.players[index];
+        Duel { prior: move |player: usize| priors(players[player]), ranks: self.ranks[index] }
     }
 }
 

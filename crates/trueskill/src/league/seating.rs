@@ -15,7 +15,7 @@ pub(super) struct Seating {
     ids: Vec<[u32; LANES]>,
     weights: Vec<[f64; LANES]>,
     /// For each place but the last, 1 if it beat the next and 0 if they tied.
-    wins: Vec<[f64; LANES]>,
+    wins: Vec<[u32; LANES]>,
 }
 
 impl Seating {
@@ -24,7 +24,7 @@ impl Seating {
         self.used = 0;
         self.ids.resize(solver.graph.skills.len(), [0; LANES]);
         self.weights.resize(solver.graph.weights.len(), [0.0; LANES]);
-        self.wins.resize(solver.graph.bounds.len(), [0.0; LANES]);
+        self.wins.resize(solver.graph.bounds.len(), [0; LANES]);
     }
 
     /// Puts a game in the next lane. `ids` are its players as listed.
@@ -42,7 +42,7 @@ impl Seating {
                     .for_each(|(seat, member)| seat[lane] = member.weight);
             }
             if place + 1 < game.team_count() {
-                self.wins[place][lane] = f64::from(lineup.beats_next(game, place));
+                self.wins[place][lane] = u32::from(lineup.beats_next(game, place));
             }
             first += ids.len();
         }
@@ -72,7 +72,7 @@ impl Seating {
                     solver.set_weight(seat, Lanes(weights))?;
                 }
                 for (place, &wins) in self.wins.iter().enumerate() {
-                    solver.set_outcome(place, Lanes(wins).above(0.0), &roster.model)?;
+                    solver.set_outcome(place, Lanes::from_fn(|lane| wins[lane].into()).above(0.0), &roster.model)?;
                 }
                 solver.run.solve()?;
                 let evidence = match evidence {
@@ -94,8 +94,7 @@ impl Seating {
         fn repeat<T: Copy>(lanes: &mut [T; LANES], used: usize) {
             *lanes = std::array::from_fn(|lane| if lane < used { lanes[lane] } else { lanes[0] });
         }
-        let reals = self.weights.iter_mut().chain(&mut self.wins).chain([&mut self.times]);
-        reals.for_each(|lanes| repeat(lanes, self.used));
-        self.ids.iter_mut().for_each(|lanes| repeat(lanes, self.used));
+        self.weights.iter_mut().chain([&mut self.times]).for_each(|lanes| repeat(lanes, self.used));
+        self.ids.iter_mut().chain(&mut self.wins).for_each(|lanes| repeat(lanes, self.used));
     }
 }

@@ -7,7 +7,6 @@
 use std::sync::Arc;
 
 use ndarray::{Array, ArrayViewD, Dimension};
-use smallvec::SmallVec;
 
 use crate::families::normalise;
 use crate::numerics::{Number, vectorised};
@@ -19,30 +18,45 @@ use crate::{Check, Context, Decomposition, Discrete, Error, Factor, PortList, Po
 /// For a conditional distribution, list the parents first and the child last, so that each row sums to
 /// 1. Clones share the entries.
 #[derive(Clone, Debug)]
-pub struct Table {
-    /// Row-major.
-    entries: Arc<[f64]>,
-    shape: SmallVec<[usize; 2]>,
-    is_extreme: bool,
+pub struct Table(Storage);
+
+/// Entries are row-major.
+#[derive(Clone, Debug)]
+enum Storage {
+    /// Two by two, with ordinary weights. Models have such tables by the million, so they lie in line.
+    Pair([f64; 4]),
+    Shared { entries: Arc<[f64]>, shape: Arc<[usize]>, is_extreme: bool },
 }
 
 impl Table {
     /// The factor with these entries.
     pub fn new<D: Dimension>(entries: Array<f64, D>) -> Self {
-        let shape = SmallVec::from_slice(entries.shape());
-        let entries: Arc<[f64]> =
-            entries.as_slice().map_or_else(|| entries.iter().copied().collect(), Arc::from);
+        let standard = entries.as_standard_layout();
+        let (shape, entries) = (entries.shape(), standard.as_slice().unwrap_or_default());
         // No early exit, so that the loop vectorises.
-        let is_extreme = entries
-            .iter()
-            .fold(false, |any, entry| any | (*entry != 0.0) & !ORDINARY_WEIGHTS.contains(entry));
-        Self { entries, shape, is_extreme }
+        let is_extreme = entries.iter().fold(false, |any, entry| any | (*entry != 0.0) & !ORDINARY_WEIGHTS.contains(entry));
+        Self(match entries.try_into() {
+            Ok(pair) if shape == [2, 2] && !is_extreme => Storage::Pair(pair),
+            _ => Storage::Shared { entries: entries.into(), shape: shape.into(), is_extreme },
+        })
     }
 
     /// The entries.
     pub fn entries(&self) -> ArrayViewD<'_, f64> {
-        ArrayViewD::from_shape(&self.shape[..], &self.entries)
-            .expect("the entries came from an array of this shape")
+        ArrayViewD::from_shape(self.shape(), self.values()).expect("the entries came from an array of this shape")
+    }
+
+    #[inline(always)]
+    fn shape(&self) -> &[usize] {
+        if let Storage::Shared { shape, .. } = &self.0 { shape } else { &[2, 2] }
+    }
+
+    #[inline(always)]
+    fn values(&self) -> &[f64] {
+        match &self.0 {
+            Storage::Pair(entries) => entries,
+            Storage::Shared { entries, .. } => entries,
+        }
     }
 
     /// Sends the wanted messages. `shape` and `scratch` are constants where the caller can make them so.
@@ -55,7 +69,7 @@ impl Table {
         wants_total: bool,
     ) -> N {
         let total = messages::<S, N>(
-            &self.entries,
+            self.values(),
             shape.len(),
             #[inline(always)]
             |index| {
@@ -85,7 +99,7 @@ impl Table {
         context: &Context<N>,
         wants_total: bool,
     ) -> N {
-        self.contract::<S, N>(&self.shape, ports, context.scratch(), wants_total)
+        self.contract::<S, N>(self.shape(), ports, context.scratch(), wants_total)
     }
 }
 
@@ -99,13 +113,13 @@ impl Factor for Table {
         // The commonest small tables get code of their own, in which every loop is unrolled.
         macro_rules! by_shape {
             ($([$($states:literal),+]),+) => {
-                match self.shape[..] {
+                match self.shape() {
                     $([$($states),+] => {
                         self.contract::<Sum, N>(&[$($states),+], ports, Reals::new(&mut [N::zero(); 26]), false)
                     })+
                     _ => vectorised(
                         #[inline(always)]
-                        || self.contract::<Sum, N>(&self.shape, ports, context.scratch(), false),
+                        || self.contract::<Sum, N>(self.shape(), ports, context.scratch(), false),
                     ),
                 }
             };
@@ -121,22 +135,22 @@ impl Factor for Table {
 
     fn log_evidence<N: Number>(&self, ports: Ports<Self, N>, context: &Context<N>) -> N {
         if ports.is_empty() {
-            return N::from(self.entries[0]).ln();
+            return N::from(self.values()[0]).ln();
         }
         self.contract_any::<Sum, N>(ports, context, true).ln()
     }
 
     #[inline(always)]
     fn has_extreme_weights(&self) -> bool {
-        self.is_extreme
+        matches!(self.0, Storage::Shared { is_extreme: true, .. })
     }
 
     fn decompose<'a>(&'a self, parts: &mut Decomposition<'_, 'a>) {
-        parts.add(0..self.shape.len(), self.entries[..].into());
+        parts.add(0..self.shape().len(), self.values().into());
     }
 
     fn check(&self, check: &mut Check) -> Result<(), Error> {
-        let shape = &self.shape;
+        let shape = self.shape();
         if shape.len() != check.arity() {
             return Err(check.reject(format!(
                 "the table has {} axes for {} variables",
@@ -153,7 +167,7 @@ impl Factor for Table {
         }
         let is_valid = |entry: &f64| (0.0..f64::INFINITY).contains(entry);
         // An invalid entry is not an ordinary one.
-        if self.is_extreme
+        if self.has_extreme_weights()
             && let Some((index, entry)) = self.entries().indexed_iter().find(|(_, entry)| !is_valid(entry))
         {
             return Err(check

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::weights::{self, total, visible};
 use super::{Defect, Family, Observation, Reals};
 use crate::numerics::Number;
+use crate::tables::fold_rows;
 
 /// The family of variables with named states. A message is one weight per state, and a belief is a
 /// [`Categorical`]. An observation is a state's name or index; `false` and `true` are states 0 and 1.
@@ -86,10 +87,8 @@ impl Family for Discrete {
 
     #[inline(always)]
     fn squared_distance<N: Number>(old: Reals<'_, N>, new: Reals<'_, N>) -> N {
-        let mut most = N::zero();
-        for (old, new) in old.iter().zip(new.iter()) {
-            most = (visible(new) - visible(old)).abs().max(most);
-        }
+        let change = std::convert::identity(#[inline(always)] |old: N, new: N| (visible(new) - visible(old)).abs().max(0.0));
+        let most = fold_rows(old.cells(), new.cells(), change, N::max);
         most * most
     }
 

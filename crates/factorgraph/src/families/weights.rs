@@ -6,12 +6,14 @@
 //! zero always means impossible.
 
 use std::any::TypeId;
+use std::convert::identity;
+use std::ops::Mul;
 
 use num_traits::{One, Zero};
 
 use super::Reals;
 use crate::numerics::{Mask, Number, Wide};
-use crate::tables::{Semiring, Sum};
+use crate::tables::{Semiring, Sum, fold_rows, map_rows};
 
 /// Weights below this are stored as faint.
 const FAINT: f64 = 1e-280;
@@ -37,54 +39,38 @@ pub(super) fn visible<N: Number>(stored: N) -> N {
     N::select(stored.below(0.0), N::zero(), stored)
 }
 
+#[inline(always)]
+fn fold<N: Number>(weights: Reals<'_, N>, term: impl Fn(N) -> N, combine: impl Fn(N, N) -> N) -> N {
+    fold_rows(weights.cells(), weights.cells(), #[inline(always)] |weight, _| term(weight), combine)
+}
+
 /// The sum of the weights that are not faint.
 #[inline(always)]
 pub(super) fn total<N: Number>(weights: Reals<'_, N>) -> N {
-    Sum::total_by(
-        weights.cells(),
-        weights.cells(),
-        #[inline(always)]
-        |weight, _| visible(weight),
-    )
-}
-
-/// The sum of weights of which none is faint.
-#[inline(always)]
-fn plain_total<N: Number>(weights: Reals<'_, N>) -> N {
-    Sum::total_by(
-        weights.cells(),
-        weights.cells(),
-        #[inline(always)]
-        |weight, _| weight,
-    )
+    fold(weights, visible, Sum::add)
 }
 
 /// The smallest weight besides zero, up to 1, and the sum. If any is faint, the smallest is 0.
 #[inline(always)]
 pub(crate) fn extent<N: Number>(weights: Reals<'_, N>) -> (N, N) {
-    let mut smallest = N::one();
-    for weight in weights.iter() {
-        smallest = N::select(weight.equals(0.0), N::one(), weight).min(smallest);
-    }
-    (smallest.max(0.0), plain_total(weights))
+    let smallest = fold(weights, #[inline(always)] |weight| N::select(weight.equals(0.0), N::one(), weight), N::min);
+    (smallest.min(1.0).max(0.0), fold(weights, identity, Sum::add))
 }
 
 #[inline(always)]
-pub(crate) fn scale_for<N: Number>(total: N) -> N {
-    N::one() / N::select(total.above(0.0), total, N::one())
+fn scale_for<N: Number>(total: N) -> N {
+    N::one() / N::select(total.equals(0.0), N::one(), total)
 }
 
 /// Scales weights, of which none is faint, to sum to 1, unless all are zero.
 #[inline(always)]
 pub(crate) fn normalise<N: Number>(weights: Reals<'_, N>) {
-    scale(weights, scale_for(plain_total(weights)));
+    scale(weights, scale_for(fold(weights, identity, Sum::add)));
 }
 
 #[inline(always)]
 fn scale<N: Number>(weights: Reals<'_, N>, factor: N) {
-    for cell in weights.cells() {
-        cell.set(cell.get() * factor);
-    }
+    map_rows(weights.cells(), weights.cells(), weights.cells(), #[inline(always)] |weight, _| weight * factor);
 }
 
 /// Copies a message and normalises it, unless it has faint weights, as one read from a run may.
@@ -117,15 +103,16 @@ pub(crate) fn write_logs<N: Number>(logs: Reals<'_, N>, out: Reals<'_, N>) {
 /// Writes the normalised product of two messages.
 #[inline(always)]
 pub(super) fn multiply<N: Number>(left: Reals<'_, N>, right: Reals<'_, N>, out: Reals<'_, N>) {
-    let mut unsafe_lanes = N::Mask::splat(false);
-    for ((left, right), out) in left.cells().iter().zip(right.cells()).zip(out.cells()) {
-        let (smaller, product) = (left.get().min(right.get()), left.get() * right.get());
-        unsafe_lanes = unsafe_lanes | smaller.min(product).below(FAINT) & !smaller.equals(0.0);
-        out.set(product);
-    }
-    let total = plain_total(out);
-    scale(out, scale_for(total));
-    unsafe_lanes = unsafe_lanes | total.above(LARGEST_TOTAL);
+    // Below `FAINT` just where a weight is faint, or the product would be and is not zero.
+    let margin = identity(
+        #[inline(always)]
+        |left: N, right: N| N::select(left.min(right).equals(0.0), N::one(), left.min(right).min(left * right)),
+    );
+    let least = fold_rows(left.cells(), right.cells(), margin, N::min);
+    let total = fold_rows(left.cells(), right.cells(), <N as Mul>::mul, Sum::add);
+    let factor = scale_for(total);
+    map_rows(left.cells(), right.cells(), out.cells(), #[inline(always)] |left, right| left * right * factor);
+    let unsafe_lanes = least.below(FAINT) | total.above(LARGEST_TOTAL);
     if unsafe_lanes.any() {
         redo(unsafe_lanes, out, |state, lane| {
             decode(left.get(state).lane(lane)) * decode(right.get(state).lane(lane))

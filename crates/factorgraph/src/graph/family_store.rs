@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::dispatch::Dispatch;
 use crate::families::{Defect, Family, Reals};
-use crate::numerics::{Lanes, Mask, Number};
+use crate::numerics::{Lanes, Mask, Number, vectorised};
 
 /// Multiply the messages at two slots into a third.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,6 +52,10 @@ macro_rules! with_known_width {
                 let $width = 2;
                 $body
             }
+            None if <$family>::HOLDS_WEIGHTS && N::LANES == 1 && $width >= 8 => vectorised(
+                #[inline(always)]
+                || $body,
+            ),
             None => $body,
         }
     };

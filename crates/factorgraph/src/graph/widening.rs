@@ -30,7 +30,11 @@ pub(super) fn is_needed<F: Factor, N: Number>(factor: &F, ports: Ports<'_, F, N>
         #[inline(always)]
         |port: AnyPort<'_, N>| {
             if port.holds_weights && (port.is_source || !F::EXACT) {
-                let (smallest, total) = weights::extent(port.cavity);
+                // Two states are so common that they get a copy without loops.
+                let (smallest, total) = match port.cavity.len() {
+                    2 => weights::extent(port.cavity.window(0, 2)),
+                    _ => weights::extent(port.cavity),
+                };
                 least *= smallest;
                 most *= total.max(1.0);
             }

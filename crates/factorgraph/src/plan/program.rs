@@ -43,8 +43,9 @@ pub(crate) struct Batcher {
     by_store: Vec<Vec<u32>>,
     /// For each variable, how many batches there are up to the last that touches it.
     touched: Vec<u32>,
-    /// Batches before this one belong to an earlier phase.
+    /// Batches before this one are closed.
     floor: u32,
+    phase_start: u32,
     products: Vec<Product>,
     product_batches: Vec<u32>,
     calls: Vec<Call>,
@@ -59,6 +60,7 @@ impl Batcher {
             by_store: vec![Vec::new(); stores],
             touched: vec![0; variables],
             floor: 0,
+            phase_start: 0,
             products: Vec::new(),
             product_batches: Vec::new(),
             calls: Vec::new(),
@@ -105,9 +107,15 @@ impl Batcher {
         batch
     }
 
+    /// Keeps later operations out of the batches so far.
+    pub fn fence(&mut self) {
+        self.floor = self.batches.len() as u32;
+    }
+
     /// Closes a phase, and returns its batches.
     pub fn end_phase(&mut self) -> Range<usize> {
-        let start = std::mem::replace(&mut self.floor, self.batches.len() as u32);
+        self.fence();
+        let start = std::mem::replace(&mut self.phase_start, self.floor);
         start as usize..self.batches.len()
     }
 

@@ -5,9 +5,10 @@
 //! to a table on the other axes, and the same is done to that. All the loops run along whole rows.
 
 use std::cell::Cell;
+use std::ops::Mul;
 
 use super::Semiring;
-use super::semiring::{BLOCK, Entry};
+use super::rows::{Entry, fold_rows, map_rows};
 use crate::numerics::Number;
 
 /// One variable of a table.
@@ -80,12 +81,7 @@ fn peel<S: Semiring, N: Number, E: Entry<N>>(
     let len = rest.len();
     if let Some(message) = message {
         for (state, out) in message.iter().enumerate() {
-            out.set(S::total_by(
-                &table[state * len..][..len],
-                later,
-                #[inline(always)]
-                |entry, weight| entry * weight,
-            ));
+            out.set(fold_rows(&table[state * len..][..len], later, <N as Mul>::mul, S::add));
         }
     }
     if goes_on {
@@ -96,24 +92,8 @@ fn peel<S: Semiring, N: Number, E: Entry<N>>(
     }
 }
 
-/// Writes or adds `row * weight` to `out`. Whole blocks are read before they are written, so that they
-/// vectorise although cells may alias.
+/// Writes or adds `row * weight` to `out`.
 #[inline(always)]
 fn weigh<S: Semiring, N: Number, E: Entry<N>>(row: &[E], weight: N, out: &[Cell<N>], overwrite: bool) {
-    let ((row_blocks, row_rest), (out_blocks, out_rest)) =
-        (row.as_chunks::<BLOCK>(), out[..row.len()].as_chunks::<BLOCK>());
-    for (row, out) in row_blocks.iter().zip(out_blocks) {
-        let mut block = [N::zero(); BLOCK];
-        for index in 0..BLOCK {
-            let term = row[index].value() * weight;
-            block[index] = if overwrite { term } else { S::add(out[index].get(), term) };
-        }
-        for index in 0..BLOCK {
-            out[index].set(block[index]);
-        }
-    }
-    for (entry, out) in row_rest.iter().zip(out_rest) {
-        let term = entry.value() * weight;
-        out.set(if overwrite { term } else { S::add(out.get(), term) });
-    }
+    map_rows(row, out, out, #[inline(always)] |entry, sum| if overwrite { entry * weight } else { S::add(sum, entry * weight) });
 }

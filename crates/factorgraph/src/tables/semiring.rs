@@ -1,30 +1,6 @@
 //! The two ways to eliminate a variable: add its states up, or keep the best.
 
-use std::cell::Cell;
-
 use crate::numerics::Number;
-
-/// Loops over messages, which are short, work on this many entries at a time.
-pub(super) const BLOCK: usize = 4;
-
-/// An entry of a factor's own table, or of a run's memory.
-pub(crate) trait Entry<N> {
-    fn value(&self) -> N;
-}
-
-impl<N: Number> Entry<N> for f64 {
-    #[inline(always)]
-    fn value(&self) -> N {
-        (*self).into()
-    }
-}
-
-impl<N: Number> Entry<N> for Cell<N> {
-    #[inline(always)]
-    fn value(&self) -> N {
-        self.get()
-    }
-}
 
 /// An addition that multiplication distributes over. Zero is its identity, as weights are not negative.
 pub(crate) trait Semiring: 'static {
@@ -45,29 +21,6 @@ pub(crate) trait Semiring: 'static {
         }
         for &value in rest {
             total = Self::add(total, value);
-        }
-        total
-    }
-
-    /// Adds up `term` of each pair of entries of two short rows, which are not empty.
-    #[inline(always)]
-    fn total_by<N: Number, E: Entry<N>>(left: &[E], right: &[Cell<N>], term: impl Fn(N, N) -> N) -> N {
-        let (left_blocks, left_rest) = left.as_chunks::<BLOCK>();
-        let (right_blocks, right_rest) = right[..left.len()].as_chunks::<BLOCK>();
-        let mut total;
-        if left_blocks.is_empty() {
-            total = term(left[0].value(), right[0].get());
-        } else {
-            let mut partial = [N::zero(); BLOCK];
-            for (left, right) in left_blocks.iter().zip(right_blocks) {
-                for index in 0..BLOCK {
-                    partial[index] = Self::add(partial[index], term(left[index].value(), right[index].get()));
-                }
-            }
-            total = Self::add(Self::add(partial[0], partial[2]), Self::add(partial[1], partial[3]));
-        }
-        for index in usize::from(left_blocks.is_empty())..left_rest.len() {
-            total = Self::add(total, term(left_rest[index].value(), right_rest[index].get()));
         }
         total
     }

@@ -1,6 +1,8 @@
 //! A discrete model as plain tables, and what is known of its variables.
 
 use std::borrow::Cow;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use super::lists::Lists;
 
@@ -11,7 +13,35 @@ pub(crate) struct Model<'a> {
     /// The variables of each table.
     pub scopes: Lists<u32>,
     /// Row-major: the last variable of the scope varies fastest.
-    pub tables: Vec<Cow<'a, [f64]>>,
+    pub tables: Vec<Entries<'a>>,
+}
+
+/// A table's entries: a factor's own, or ones that were written out and may serve several factors.
+#[derive(Clone)]
+pub(crate) enum Entries<'a> {
+    Borrowed(&'a [f64]),
+    Shared(Arc<[f64]>),
+}
+
+impl Deref for Entries<'_> {
+    type Target = [f64];
+
+    #[inline]
+    fn deref(&self) -> &[f64] {
+        match self {
+            Self::Borrowed(entries) => entries,
+            Self::Shared(entries) => entries,
+        }
+    }
+}
+
+impl<'a> From<Cow<'a, [f64]>> for Entries<'a> {
+    fn from(entries: Cow<'a, [f64]>) -> Self {
+        match entries {
+            Cow::Borrowed(entries) => Self::Borrowed(entries),
+            Cow::Owned(entries) => Self::Shared(entries.into()),
+        }
+    }
 }
 
 /// The evidence on one variable.
@@ -56,7 +86,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    pub fn push(&mut self, scope: impl Iterator<Item = u32>, table: Cow<'a, [f64]>) {
+    pub fn push(&mut self, scope: impl Iterator<Item = u32>, table: Entries<'a>) {
         self.scopes.push(scope);
         self.tables.push(table);
     }

@@ -6,12 +6,13 @@
 use num_traits::One;
 use smallvec::SmallVec;
 
+use super::linking::SMALLEST_SHARED;
 use super::lists::Lists;
 use super::model::{Finding, Model};
 use super::tree::{FIXED, PRUNED, Source, Tree};
 use crate::numerics::{Wide, power_of_two};
 use crate::tables::{
-    Axes, Input, Output, SAFE_DEPTH, Scratch, Semiring, Sum, Weight, axes_of, contract, entries,
+    Axes, Input, Output, SAFE_DEPTH, Scaling, Scratch, Semiring, Sum, Weight, axes_of, contract, entries,
 };
 
 /// Why the pass towards the roots stopped.
@@ -34,6 +35,8 @@ pub(super) struct Propagation<'a, N> {
     likelihoods: Lists<N>,
     /// The power of two by which each cluster's message was divided.
     exponents: Vec<i16>,
+    /// The offset and the scaling of each table that others may share.
+    scalings: Vec<(usize, Scaling)>,
     scratch: Scratch<N>,
     /// The sum, or the maximum, of the product of all tables.
     pub total: Wide,
@@ -54,6 +57,7 @@ impl<'a, N: Weight> Propagation<'a, N> {
             values: Vec::new(),
             likelihoods: Lists::default(),
             exponents: Vec::with_capacity(tree.clusters.len()),
+            scalings: Vec::new(),
             scratch: Scratch::default(),
             total: Wide::one(),
         };
@@ -74,13 +78,7 @@ impl<'a, N: Weight> Propagation<'a, N> {
             let mut exponent = 0;
             for member in &tree.members[index] {
                 if let Source::Table(table) = member.source {
-                    let values = &model.tables[table as usize][..];
-                    let layout = run.layout(&model.scopes[table as usize]);
-                    layout.for_each_row(|start, len, stride| {
-                        run.values.extend((0..len).map(|column| N::from(values[start + column * stride])));
-                    });
-                    let scaling =
-                        N::rescale(&mut run.values[member.offset..]).ok_or(Halt::Zero(member.source))?;
+                    let scaling = run.load(table as usize, member.offset).ok_or(Halt::Zero(member.source))?;
                     (depth, exponent) = (depth + scaling.depth, exponent + scaling.exponent);
                 } else if let Source::Cluster(child) = member.source {
                     depth += i64::from(depths[child as usize]);
@@ -106,6 +104,23 @@ impl<'a, N: Weight> Propagation<'a, N> {
             advance(sizes.iter().product());
         }
         Ok(run)
+    }
+
+    /// Copies a table to its place in the tree's order, unless it is there. `None` if it is all zero.
+    #[inline]
+    fn load(&mut self, table: usize, offset: usize) -> Option<Scaling> {
+        if offset < self.values.len() {
+            return Some(self.scalings[self.scalings.partition_point(|&(start, _)| start < offset)].1);
+        }
+        let entries = &self.model.tables[table][..];
+        self.layout(&self.model.scopes[table]).for_each_row(|start, len, stride| {
+            self.values.extend((0..len).map(|column| N::from(entries[start + column * stride])));
+        });
+        let scaling = N::rescale(&mut self.values[offset..])?;
+        if self.values.len() - offset >= SMALLEST_SHARED {
+            self.scalings.push((offset, scaling));
+        }
+        Some(scaling)
     }
 
     /// Returns the depth of each step's likelihood.

@@ -1,9 +1,7 @@
 //! Runs a tree within a memory budget, on the narrowest numbers that are safe, and explains failures.
 
-use std::borrow::Cow;
-
 use super::lists::Lists;
-use super::model::{Finding, Model};
+use super::model::{Entries, Finding, Model};
 use super::propagation::{Halt, Propagation};
 use super::tree::{Goal, Source, Tree};
 use crate::numerics::{Number, Wide};
@@ -82,7 +80,7 @@ impl Solver<'_> {
             if let Source::Cluster(cluster) = source {
                 pending.extend(self.tree.members[cluster as usize].iter().map(|member| member.source));
             } else if let Source::Table(table) = source {
-                let values = Cow::Borrowed(&self.model.tables[table as usize][..]);
+                let values = Entries::Borrowed(&self.model.tables[table as usize][..]);
                 core.push(self.model.scopes[table as usize].iter().copied(), values);
             }
         }

@@ -102,8 +102,7 @@ impl Factor for Potts {
     }
 
     fn decompose<'a>(&'a self, parts: &mut Decomposition<'_, 'a>) {
-        let states = parts.states(0);
-        parts.add_from_fn(|entry| if entry % (states + 1) == 0 { self.same } else { self.different });
+        parts.add_diagonal(self.same, self.different);
     }
 
     fn formula(&self, of: &dyn Notation) -> Option<String> {

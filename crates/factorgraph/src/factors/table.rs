@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use ndarray::{Array, ArrayViewD, Dimension};
 
+use crate::exact::Entries;
 use crate::families::normalise;
 use crate::numerics::{Number, vectorised};
 use crate::tables::{Axis, Max, ORDINARY_WEIGHTS, Semiring, Sum, messages, scratch_len};
@@ -25,7 +26,11 @@ pub struct Table(Storage);
 enum Storage {
     /// Two by two, with ordinary weights. Models have such tables by the million, so they lie in line.
     Pair([f64; 4]),
-    Shared { entries: Arc<[f64]>, shape: Arc<[usize]>, is_extreme: bool },
+    Shared {
+        entries: Arc<[f64]>,
+        shape: Arc<[usize]>,
+        is_extreme: bool,
+    },
 }
 
 impl Table {
@@ -34,7 +39,9 @@ impl Table {
         let standard = entries.as_standard_layout();
         let (shape, entries) = (entries.shape(), standard.as_slice().unwrap_or_default());
         // No early exit, so that the loop vectorises.
-        let is_extreme = entries.iter().fold(false, |any, entry| any | (*entry != 0.0) & !ORDINARY_WEIGHTS.contains(entry));
+        let is_extreme = entries
+            .iter()
+            .fold(false, |any, entry| any | (*entry != 0.0) & !ORDINARY_WEIGHTS.contains(entry));
         Self(match entries.try_into() {
             Ok(pair) if shape == [2, 2] && !is_extreme => Storage::Pair(pair),
             _ => Storage::Shared { entries: entries.into(), shape: shape.into(), is_extreme },
@@ -43,7 +50,8 @@ impl Table {
 
     /// The entries.
     pub fn entries(&self) -> ArrayViewD<'_, f64> {
-        ArrayViewD::from_shape(self.shape(), self.values()).expect("the entries came from an array of this shape")
+        ArrayViewD::from_shape(self.shape(), self.values())
+            .expect("the entries came from an array of this shape")
     }
 
     #[inline(always)]
@@ -146,7 +154,7 @@ impl Factor for Table {
     }
 
     fn decompose<'a>(&'a self, parts: &mut Decomposition<'_, 'a>) {
-        parts.add(0..self.shape().len(), self.values().into());
+        parts.add(0..self.shape().len(), Entries::Borrowed(self.values()));
     }
 
     fn check(&self, check: &mut Check) -> Result<(), Error> {

@@ -10,6 +10,9 @@ use super::{Defect, Family, Observation, Reals};
 use crate::numerics::Number;
 use crate::tables::fold_rows;
 
+/// Up to here, comparing all pairs of names is quicker than hashing them.
+const FEW_STATES: usize = 12;
+
 /// The family of variables with named states. A message is one weight per state, and a belief is a
 /// [`Categorical`]. An observation is a state's name or index; `false` and `true` are states 0 and 1.
 ///
@@ -21,12 +24,24 @@ use crate::tables::fold_rows;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Discrete {
     states: Arc<[String]>,
+    /// A state whose name came before. Finding it here spares each variable that shares the domain.
+    repeated: Option<u32>,
 }
 
 impl Discrete {
     /// A domain with these states. Clones share the names.
     pub fn with_states(states: impl IntoIterator<Item = impl ToString>) -> Self {
-        Self { states: states.into_iter().map(|state| state.to_string()).collect() }
+        Self::with_names(states.into_iter().map(|state| state.to_string()).collect())
+    }
+
+    pub(crate) fn with_names(states: Vec<String>) -> Self {
+        let repeated = if states.len() <= FEW_STATES {
+            (0..states.len()).find(|&state| states[..state].contains(&states[state]))
+        } else {
+            let mut seen = HashSet::with_capacity(states.len());
+            states.iter().position(|state| !seen.insert(state))
+        };
+        Self { states: states.into(), repeated: repeated.map(|state| state as u32) }
     }
 
     /// The names of the states, in order.
@@ -55,14 +70,10 @@ impl Family for Discrete {
     }
 
     fn check(&self) -> Result<(), String> {
-        match &self.states[..] {
-            [] => Err("it needs at least one state".into()),
-            [first, second] if first != second => Ok(()),
-            states => {
-                let mut seen = HashSet::with_capacity(states.len());
-                let repeated = states.iter().find(|state| !seen.insert(*state));
-                repeated.map_or(Ok(()), |state| Err(format!("the state {state:?} is listed twice")))
-            }
+        match self.repeated {
+            _ if self.states.is_empty() => Err("it needs at least one state".into()),
+            Some(state) => Err(format!("the state {:?} is listed twice", self.states[state as usize])),
+            None => Ok(()),
         }
     }
 
@@ -87,7 +98,10 @@ impl Family for Discrete {
 
     #[inline(always)]
     fn squared_distance<N: Number>(old: Reals<'_, N>, new: Reals<'_, N>) -> N {
-        let change = std::convert::identity(#[inline(always)] |old: N, new: N| (visible(new) - visible(old)).abs().max(0.0));
+        let change = std::convert::identity(
+            #[inline(always)]
+            |old: N, new: N| (visible(new) - visible(old)).abs().max(0.0),
+        );
         let most = fold_rows(old.cells(), new.cells(), change, N::max);
         most * most
     }

@@ -41,7 +41,13 @@ pub(super) fn visible<N: Number>(stored: N) -> N {
 
 #[inline(always)]
 fn fold<N: Number>(weights: Reals<'_, N>, term: impl Fn(N) -> N, combine: impl Fn(N, N) -> N) -> N {
-    fold_rows(weights.cells(), weights.cells(), #[inline(always)] |weight, _| term(weight), combine)
+    fold_rows(
+        weights.cells(),
+        weights.cells(),
+        #[inline(always)]
+        |weight, _| term(weight),
+        combine,
+    )
 }
 
 /// The sum of the weights that are not faint.
@@ -53,7 +59,12 @@ pub(super) fn total<N: Number>(weights: Reals<'_, N>) -> N {
 /// The smallest weight besides zero, up to 1, and the sum. If any is faint, the smallest is 0.
 #[inline(always)]
 pub(crate) fn extent<N: Number>(weights: Reals<'_, N>) -> (N, N) {
-    let smallest = fold(weights, #[inline(always)] |weight| N::select(weight.equals(0.0), N::one(), weight), N::min);
+    let smallest = fold(
+        weights,
+        #[inline(always)]
+        |weight| N::select(weight.equals(0.0), N::one(), weight),
+        N::min,
+    );
     (smallest.min(1.0).max(0.0), fold(weights, identity, Sum::add))
 }
 
@@ -70,7 +81,13 @@ pub(crate) fn normalise<N: Number>(weights: Reals<'_, N>) {
 
 #[inline(always)]
 fn scale<N: Number>(weights: Reals<'_, N>, factor: N) {
-    map_rows(weights.cells(), weights.cells(), weights.cells(), #[inline(always)] |weight, _| weight * factor);
+    map_rows(
+        weights.cells(),
+        weights.cells(),
+        weights.cells(),
+        #[inline(always)]
+        |weight, _| weight * factor,
+    );
 }
 
 /// Copies a message and normalises it, unless it has faint weights, as one read from a run may.
@@ -106,12 +123,20 @@ pub(super) fn multiply<N: Number>(left: Reals<'_, N>, right: Reals<'_, N>, out: 
     // Below `FAINT` just where a weight is faint, or the product would be and is not zero.
     let margin = identity(
         #[inline(always)]
-        |left: N, right: N| N::select(left.min(right).equals(0.0), N::one(), left.min(right).min(left * right)),
+        |left: N, right: N| {
+            N::select(left.min(right).equals(0.0), N::one(), left.min(right).min(left * right))
+        },
     );
     let least = fold_rows(left.cells(), right.cells(), margin, N::min);
     let total = fold_rows(left.cells(), right.cells(), <N as Mul>::mul, Sum::add);
     let factor = scale_for(total);
-    map_rows(left.cells(), right.cells(), out.cells(), #[inline(always)] |left, right| left * right * factor);
+    map_rows(
+        left.cells(),
+        right.cells(),
+        out.cells(),
+        #[inline(always)]
+        |left, right| left * right * factor,
+    );
     let unsafe_lanes = least.below(FAINT) | total.above(LARGEST_TOTAL);
     if unsafe_lanes.any() {
         redo(unsafe_lanes, out, |state, lane| {

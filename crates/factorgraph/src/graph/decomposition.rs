@@ -1,10 +1,12 @@
 //! A discrete graph as the plain tables that exact inference works on.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::{FactorGraph, FactorId, Probe, Role, Value, VariableId};
 use crate::Error;
-use crate::exact::Model;
+use crate::exact::{Entries, Model};
 use crate::families::Discrete;
 
 /// The tables of a whole graph. Its variables keep their numbers, and hidden ones follow.
@@ -18,6 +20,8 @@ pub(crate) struct Tables<'a> {
     pub bytes: u64,
     budget: u64,
     maximising: bool,
+    /// The tables that [`Decomposition::add_diagonal`] has written out, by size and weights.
+    diagonals: HashMap<(usize, [u64; 2]), Arc<[f64]>>,
 }
 
 /// Where a factor [writes itself](crate::Factor::decompose) as a product of small tables.
@@ -45,7 +49,15 @@ impl<'a> Tables<'a> {
     pub fn of(graph: &'a FactorGraph, maximising: bool, budget: u64) -> Result<Self, Error> {
         let mut model = Model::with_capacity(graph.factors.len(), graph.factors.edge_variables.len());
         model.sizes = graph.variables().map(|id| graph.variables.width(id)).collect();
-        let mut tables = Self { model, log_scale: 0.0, is_exact: true, bytes: 0, budget, maximising };
+        let mut tables = Self {
+            model,
+            log_scale: 0.0,
+            is_exact: true,
+            bytes: 0,
+            budget,
+            maximising,
+            diagonals: HashMap::new(),
+        };
         let parameters: Vec<f64> = graph.factors.parameters.values().collect();
         tables.add_factors(graph, &parameters, &|id| id.0)?;
         if tables.bytes > budget { Err(Error::OverBudget { need: tables.bytes, budget }) } else { Ok(tables) }
@@ -74,7 +86,7 @@ impl<'a> Tables<'a> {
                     let probe = probe.get_or_insert_with(|| Probe::new(graph, parameters));
                     let (table, log_scale) =
                         probe.tabulate(factor).ok_or_else(|| not_finite(graph, factor))?;
-                    self.model.push(variables[..arity].iter().copied(), table.into());
+                    self.model.push(variables[..arity].iter().copied(), Entries::Shared(table.into()));
                     self.log_scale += log_scale;
                 }
             }
@@ -147,20 +159,27 @@ impl<'a> Decomposition<'_, 'a> {
             self.outcome =
                 Outcome::Invalid(format!("a weight must be finite and not negative, not {weight}"));
         } else {
-            self.add(scope.iter().copied(), weights);
+            self.add(scope.iter().copied(), weights.into());
         }
     }
 
     /// Adds a table that is known to be valid.
-    pub(crate) fn add(&mut self, scope: impl Iterator<Item = usize>, weights: Cow<'a, [f64]>) {
+    pub(crate) fn add(&mut self, scope: impl Iterator<Item = usize>, weights: Entries<'a>) {
         self.tables.model.push(scope.map(|variable| self.variables[variable]), weights);
         self.mark_written();
     }
 
-    /// Adds a table over all the ports, if the budget allows, from the weight at each row-major index.
-    pub(crate) fn add_from_fn(&mut self, weight: impl Fn(usize) -> f64) {
-        if let Some(len) = self.tables.afford(self.variables[..self.arity].iter().copied()) {
-            self.add(0..self.arity, (0..len).map(weight).collect());
+    /// Adds a square table on two ports with one weight on its diagonal and one off it, if the budget allows.
+    pub(crate) fn add_diagonal(&mut self, on: f64, off: f64) {
+        let states = self.states(0);
+        let key = (states, [on, off].map(f64::to_bits));
+        let table = self.tables.diagonals.get(&key).cloned().or_else(|| {
+            let len = self.tables.afford(self.variables[..2].iter().copied())?;
+            let table = (0..len).map(|entry| if entry % (states + 1) == 0 { on } else { off }).collect();
+            Some(self.tables.diagonals.entry(key).or_insert(table).clone())
+        });
+        if let Some(table) = table {
+            self.add(0..2, Entries::Shared(table));
         }
         self.mark_written();
     }
@@ -185,7 +204,7 @@ impl<'a> Decomposition<'_, 'a> {
             let states = graph.variables.width(id);
             let local = port.unwrap_or_else(|| self.hidden(states));
             if port.is_none() && graph.inputs.role(id) != Role::Hidden {
-                self.add([local].into_iter(), graph.inputs.reals(id, states).into());
+                self.add([local].into_iter(), Entries::Borrowed(graph.inputs.reals(id, states)));
             }
             numbers.push(self.variables[local]);
         }

@@ -106,7 +106,11 @@ impl FactorGraph {
         name: impl Display,
         states: impl IntoIterator<Item = impl ToString>,
     ) -> Variable<Discrete> {
-        self.variable(name, Discrete::with_states(states))
+        let states: Vec<String> = states.into_iter().map(|state| state.to_string()).collect();
+        // The steps of a chain or the cells of a grid all have the same states, and can share them.
+        let alike =
+            self.variables.latest_domain::<Discrete>(states.len()).filter(|alike| alike.states() == states);
+        self.variable(name, alike.cloned().unwrap_or_else(|| Discrete::with_names(states)))
     }
 
     /// Adds a discrete variable with the states `false` and `true`, in that order.

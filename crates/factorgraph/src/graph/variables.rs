@@ -123,6 +123,12 @@ impl Variables {
         Some(&store.downcast_ref::<Domains<F>>()?.0[entry.domain as usize])
     }
 
+    /// The domain of the last variable of this family and width.
+    pub fn latest_domain<F: Family>(&self, width: usize) -> Option<&F> {
+        let kind = *self.kind_index.get(&(TypeId::of::<F>(), width))?;
+        (self.kinds[kind as usize].store.as_ref() as &dyn Any).downcast_ref::<Domains<F>>()?.0.last()
+    }
+
     /// Whether every variable has family `F`.
     pub fn are_all<F: Family>(&self) -> bool {
         self.kinds.iter().all(|kind| (kind.store.as_ref() as &dyn Any).is::<Domains<F>>())

@@ -95,5 +95,11 @@ fn peel<S: Semiring, N: Number, E: Entry<N>>(
 /// Writes or adds `row * weight` to `out`.
 #[inline(always)]
 fn weigh<S: Semiring, N: Number, E: Entry<N>>(row: &[E], weight: N, out: &[Cell<N>], overwrite: bool) {
-    map_rows(row, out, out, #[inline(always)] |entry, sum| if overwrite { entry * weight } else { S::add(sum, entry * weight) });
+    map_rows(
+        row,
+        out,
+        out,
+        #[inline(always)]
+        |entry, sum| if overwrite { entry * weight } else { S::add(sum, entry * weight) },
+    );
 }

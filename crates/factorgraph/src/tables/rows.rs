@@ -61,7 +61,12 @@ pub(crate) fn fold_rows<N: Number, E: Entry<N>>(
 
 /// Writes `term` of each pair of entries of two rows to `out`, which may be one of them.
 #[inline(always)]
-pub(crate) fn map_rows<N: Number, E: Entry<N>>(left: &[E], right: &[Cell<N>], out: &[Cell<N>], term: impl Fn(N, N) -> N) {
+pub(crate) fn map_rows<N: Number, E: Entry<N>>(
+    left: &[E],
+    right: &[Cell<N>],
+    out: &[Cell<N>],
+    term: impl Fn(N, N) -> N,
+) {
     if let ([left_0, left_1], [right_0, right_1], [out_0, out_1]) = (left, right, out) {
         let pair = (term(left_0.value(), right_0.get()), term(left_1.value(), right_1.get()));
         out_0.set(pair.0);

@@ -220,3 +220,27 @@ fn exact_inference_names_a_variable_that_it_cannot_take() {
     graph.real("height");
     assert!(matches!(graph.exact(), Err(Error::InvalidVariable { variable, .. }) if variable == "height"));
 }
+
+#[test]
+fn the_steps_of_a_chain_share_their_table() {
+    const STATES: usize = 30;
+    let mut rng = Rng::with_seed(5);
+    let table = Table::new(Array2::from_shape_simple_fn((STATES, STATES), || 100.0 * rng.f64()));
+    let mut graph = FactorGraph::new();
+    let chain: Vec<_> = (0..300).map(|step| graph.discrete(step, 0..STATES)).collect();
+    for pair in chain.windows(2) {
+        match rng.u8(..3) {
+            0 => graph.add(table.clone(), pair),
+            1 => graph.add(table.clone(), [pair[1], pair[0]]),
+            _ => graph.add(Potts::from_coupling(2.0), (pair[0], pair[1])),
+        }
+        .unwrap();
+    }
+    graph.observe(chain[100], 7).unwrap();
+    let exact = graph.exact().unwrap().memory_budget(150_000).infer().unwrap();
+    let passed = graph.propagate(Settings::new()).unwrap();
+    assert_close(exact.log_evidence(), passed.log_evidence(), 1e-9);
+    for step in chain {
+        assert_close(exact.marginal(step).unwrap()[3], passed.marginal(step).unwrap()[3], 1e-14);
+    }
+}

@@ -4,12 +4,13 @@
 //! to xⱼ:  Σ over the other variables of f(x₁ … xₙ) Π_{i ≠ j} cavity(xᵢ)
 //! ```
 
+use std::convert::identity;
 use std::sync::Arc;
 
 use ndarray::{Array, ArrayViewD, Dimension};
 
 use crate::exact::Entries;
-use crate::families::normalise;
+use crate::families::weights::normalise_into;
 use crate::numerics::{Number, vectorised};
 use crate::tables::{Axis, Max, ORDINARY_WEIGHTS, Semiring, Sum, messages, scratch_len};
 use crate::{Check, Context, Decomposition, Discrete, Error, Factor, PortList, Ports, Reals};
@@ -67,13 +68,15 @@ impl Table {
         }
     }
 
-    /// Sends the wanted messages. `shape` and `scratch` are constants where the caller can make them so.
+    /// Sends the wanted messages, each built first in the reals that `draft` gives for its port. All
+    /// three of `shape`, `scratch` and `draft` are constants where the caller can make them so.
     #[inline(always)]
-    fn contract<S: Semiring, N: Number>(
+    fn contract<'a, S: Semiring, N: Number>(
         &self,
         shape: &[usize],
-        ports: PortList<'_, Discrete, N>,
-        scratch: Reals<'_, N>,
+        ports: PortList<'a, Discrete, N>,
+        scratch: Reals<'a, N>,
+        draft: impl Fn(usize) -> Reals<'a, N>,
         wants_total: bool,
     ) -> N {
         let total = messages::<S, N>(
@@ -84,7 +87,7 @@ impl Table {
                 let port = ports.get(index).with_width(shape[index]);
                 Axis {
                     cavity: port.cavity().cells(),
-                    message: port.is_wanted().then_some(port.outbox().cells()),
+                    message: port.is_wanted().then_some(draft(index).cells()),
                 }
             },
             scratch.cells(),
@@ -93,21 +96,47 @@ impl Table {
         for (index, &states) in shape.iter().enumerate() {
             let port = ports.get(index).with_width(states);
             if port.is_wanted() {
-                normalise(port.outbox());
+                normalise_into(draft(index), port.outbox());
             }
         }
         total
     }
 
-    /// [`contract`](Self::contract) for the rarer uses, compiled once and not into every caller.
-    #[inline(never)]
+    /// For the commonest small tables: every loop is unrolled, and all working space is in registers.
+    #[inline(always)]
+    fn contract_small<N: Number, const ARITY: usize, const STATES: usize>(&self, ports: Ports<Self, N>) {
+        let (mut scratch, mut drafts) = ([N::zero(); 26], [[N::zero(); STATES]; ARITY]);
+        let drafts = Reals::new(drafts.as_flattened_mut());
+        let draft = identity(
+            #[inline(always)]
+            |port: usize| drafts.window(port * STATES, STATES),
+        );
+        self.contract::<Sum, N>(&[STATES; ARITY], ports, Reals::new(&mut scratch), draft, false);
+    }
+
+    #[inline(always)]
     fn contract_any<S: Semiring, N: Number>(
         &self,
         ports: Ports<Self, N>,
         context: &Context<N>,
         wants_total: bool,
     ) -> N {
-        self.contract::<S, N>(self.shape(), ports, context.scratch(), wants_total)
+        let outbox = identity(
+            #[inline(always)]
+            |port: usize| ports.get(port).outbox(),
+        );
+        self.contract::<S, N>(self.shape(), ports, context.scratch(), outbox, wants_total)
+    }
+
+    /// The same for the rarer uses, compiled once and not into every caller.
+    #[inline(never)]
+    fn contract_apart<S: Semiring, N: Number>(
+        &self,
+        ports: Ports<Self, N>,
+        context: &Context<N>,
+        wants_total: bool,
+    ) -> N {
+        self.contract_any::<S, N>(ports, context, wants_total)
     }
 }
 
@@ -118,26 +147,20 @@ impl Factor for Table {
 
     #[inline(always)]
     fn send<N: Number>(&self, ports: Ports<Self, N>, context: &Context<N>) {
-        // The commonest small tables get code of their own, in which every loop is unrolled.
-        macro_rules! by_shape {
-            ($([$($states:literal),+]),+) => {
-                match self.shape() {
-                    $([$($states),+] => {
-                        self.contract::<Sum, N>(&[$($states),+], ports, Reals::new(&mut [N::zero(); 26]), false)
-                    })+
-                    _ => vectorised(
-                        #[inline(always)]
-                        || self.contract::<Sum, N>(self.shape(), ports, context.scratch(), false),
-                    ),
-                }
-            };
-        }
         if context.is_maximising() {
-            self.contract_any::<Max, N>(ports, context, false);
+            self.contract_apart::<Max, N>(ports, context, false);
         } else if const { size_of::<N>() == size_of::<f64>() } {
-            by_shape!([2, 2], [2, 2, 2], [3, 3, 3]);
+            match self.shape() {
+                [2, 2] => self.contract_small::<N, 2, 2>(ports),
+                [2, 2, 2] => self.contract_small::<N, 3, 2>(ports),
+                [3, 3, 3] => self.contract_small::<N, 3, 3>(ports),
+                _ => vectorised(
+                    #[inline(always)]
+                    move || _ = self.contract_any::<Sum, N>(ports, context, false),
+                ),
+            }
         } else {
-            self.contract_any::<Sum, N>(ports, context, false);
+            self.contract_apart::<Sum, N>(ports, context, false);
         }
     }
 
@@ -145,7 +168,7 @@ impl Factor for Table {
         if ports.is_empty() {
             return N::from(self.values()[0]).ln();
         }
-        self.contract_any::<Sum, N>(ports, context, true).ln()
+        self.contract_apart::<Sum, N>(ports, context, true).ln()
     }
 
     #[inline(always)]

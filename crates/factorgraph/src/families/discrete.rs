@@ -93,7 +93,7 @@ impl Family for Discrete {
 
     #[inline(always)]
     fn multiply<N: Number>(a: Reals<'_, N>, b: Reals<'_, N>, out: Reals<'_, N>) {
-        weights::multiply(a, b, out);
+        weights::multiply([a, b], out);
     }
 
     #[inline(always)]

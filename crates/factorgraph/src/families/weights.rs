@@ -7,13 +7,12 @@
 
 use std::any::TypeId;
 use std::convert::identity;
-use std::ops::Mul;
 
 use num_traits::{One, Zero};
 
 use super::Reals;
 use crate::numerics::{Mask, Number, Wide};
-use crate::tables::{Semiring, Sum, fold_rows, map_rows};
+use crate::tables::{BLOCK, Semiring, Sum, fold_rows, map_rows};
 
 /// Weights below this are stored as faint.
 const FAINT: f64 = 1e-280;
@@ -76,7 +75,19 @@ fn scale_for<N: Number>(total: N) -> N {
 /// Scales weights, of which none is faint, to sum to 1, unless all are zero.
 #[inline(always)]
 pub(crate) fn normalise<N: Number>(weights: Reals<'_, N>) {
-    scale(weights, scale_for(fold(weights, identity, Sum::add)));
+    normalise_into(weights, weights);
+}
+
+#[inline(always)]
+pub(crate) fn normalise_into<N: Number>(weights: Reals<'_, N>, out: Reals<'_, N>) {
+    let factor = scale_for(fold(weights, identity, Sum::add));
+    map_rows(
+        weights.cells(),
+        weights.cells(),
+        out.cells(),
+        #[inline(always)]
+        |weight, _| weight * factor,
+    );
 }
 
 #[inline(always)]
@@ -117,32 +128,67 @@ pub(crate) fn write_logs<N: Number>(logs: Reals<'_, N>, out: Reals<'_, N>) {
     }
 }
 
-/// Writes the normalised product of two messages.
+/// Writes the normalised product of a few messages.
 #[inline(always)]
-pub(super) fn multiply<N: Number>(left: Reals<'_, N>, right: Reals<'_, N>, out: Reals<'_, N>) {
-    // Below `FAINT` just where a weight is faint, or the product would be and is not zero.
-    let margin = identity(
-        #[inline(always)]
-        |left: N, right: N| {
-            N::select(left.min(right).equals(0.0), N::one(), left.min(right).min(left * right))
-        },
-    );
-    let least = fold_rows(left.cells(), right.cells(), margin, N::min);
-    let total = fold_rows(left.cells(), right.cells(), <N as Mul>::mul, Sum::add);
-    let factor = scale_for(total);
-    map_rows(
-        left.cells(),
-        right.cells(),
-        out.cells(),
-        #[inline(always)]
-        |left, right| left * right * factor,
-    );
-    let unsafe_lanes = least.below(FAINT) | total.above(LARGEST_TOTAL);
+pub(crate) fn multiply<N: Number, const COUNT: usize>(messages: [Reals<'_, N>; COUNT], out: Reals<'_, N>) {
+    let (mut least, mut total, blocks) = (N::one(), N::zero(), out.len() / BLOCK);
+    if out.len() == 2 {
+        let (products, margins) = multiply_block::<N, COUNT, 2>(messages, 0);
+        (least, total) = (margins[0].min(margins[1]), products[0] + products[1]);
+        out.assign([products[0] * scale_for(total), products[1] * scale_for(total)]);
+    } else {
+        if blocks > 0 {
+            let (mut leasts, mut totals) = ([least; BLOCK], [total; BLOCK]);
+            for block in 0..blocks {
+                let (products, margins) = multiply_block::<N, COUNT, BLOCK>(messages, block * BLOCK);
+                out.window(block * BLOCK, BLOCK).assign(products);
+                for index in 0..BLOCK {
+                    (leasts[index], totals[index]) =
+                        (leasts[index].min(margins[index]), totals[index] + products[index]);
+                }
+            }
+            (least, total) = (
+                fold(Reals::new(&mut leasts), identity, N::min),
+                fold(Reals::new(&mut totals), identity, Sum::add),
+            );
+        }
+        for state in blocks * BLOCK..out.len() {
+            let ([product], [margin]) = multiply_block::<N, COUNT, 1>(messages, state);
+            out.set(state, product);
+            (least, total) = (least.min(margin), total + product);
+        }
+        scale(out, scale_for(total));
+    }
+    let unsafe_lanes = least.below(FAINT) | !total.below(LARGEST_TOTAL);
     if unsafe_lanes.any() {
-        redo(unsafe_lanes, out, |state, lane| {
-            decode(left.get(state).lane(lane)) * decode(right.get(state).lane(lane))
+        redo(unsafe_lanes, out, move |state, lane| {
+            messages
+                .iter()
+                .fold(Wide::one(), |product, message| product * decode(message.get(state).lane(lane)))
         });
     }
+}
+
+/// The products for `LEN` states from `start` on, and for each a margin that is below [`FAINT`] just
+/// where a weight or a partial product is, and no weight is zero.
+#[inline(always)]
+fn multiply_block<N: Number, const COUNT: usize, const LEN: usize>(
+    messages: [Reals<'_, N>; COUNT],
+    start: usize,
+) -> ([N; LEN], [N; LEN]) {
+    let (mut products, mut margins) = ([N::one(); LEN], [N::one(); LEN]);
+    for index in 0..LEN {
+        let first = messages[0].window(start, LEN).get(index);
+        let (mut product, mut smallest, mut dip) = (first, first, first);
+        for message in &messages[1..] {
+            let weight = message.window(start, LEN).get(index);
+            (product, smallest) = (product * weight, smallest.min(weight));
+            dip = dip.min(product);
+        }
+        products[index] = product;
+        margins[index] = N::select(smallest.equals(0.0), N::one(), smallest.min(dip));
+    }
+    (products, margins)
 }
 
 /// Writes `weight(state, lane)`, normalised, in some lanes.

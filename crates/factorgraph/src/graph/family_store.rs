@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::dispatch::Dispatch;
-use crate::families::{Defect, Family, Reals};
+use crate::families::{Defect, Family, Reals, weights};
 use crate::numerics::{Lanes, Mask, Number, vectorised};
 
 /// Multiply the messages at two slots into a third.
@@ -12,6 +12,11 @@ pub struct Product {
     pub(crate) left: u32,
     pub(crate) right: u32,
     pub(crate) out: u32,
+}
+
+impl Product {
+    /// In place of `out`, for weights: the two messages go into the next product along with its own.
+    pub(crate) const CONTINUED: u32 = u32::MAX;
 }
 
 /// A family's operations on messages of `width` reals, which are addressed by where they start.
@@ -27,6 +32,7 @@ pub trait FamilyKernel<N: Number> {
 pub trait FamilyStore: Any + Send + Sync + FamilyKernel<f64> + FamilyKernel<Lanes> {
     fn boxed_clone(&self) -> Box<dyn FamilyStore>;
     fn accelerates(&self) -> bool;
+    fn holds_weights(&self) -> bool;
     fn write_flat(&self, out: Reals<'_>);
     fn defect(&self, domain: usize, marginal: Reals<'_>) -> Option<Defect>;
     fn display(&self, domain: usize, message: Reals<'_>) -> String;
@@ -61,17 +67,27 @@ macro_rules! with_known_width {
     };
 }
 
+#[inline(always)]
+fn multiply<F: Family, N: Number>(memory: Reals<'_, N>, width: usize, products: &[Product]) {
+    let mut products = products.iter();
+    while let Some(product) = products.next() {
+        let (left, right) =
+            (memory.window(product.left as usize, width), memory.window(product.right as usize, width));
+        if !F::HOLDS_WEIGHTS || product.out != Product::CONTINUED {
+            F::multiply(F::read(left), F::read(right), memory.window(product.out as usize, width));
+        } else if let Some(next) = products.next() {
+            let (third, fourth) =
+                (memory.window(next.left as usize, width), memory.window(next.right as usize, width));
+            weights::multiply([left, right, third, fourth], memory.window(next.out as usize, width));
+        }
+    }
+}
+
 impl<F: Family, N: Dispatch> FamilyKernel<N> for Domains<F> {
     fn multiply(&self, memory: Reals<'_, N>, width: usize, products: &[Product]) {
         N::enter(
             #[inline(always)]
-            || {
-                with_known_width!(F, width => for product in products {
-                    let left = F::read(memory.window(product.left as usize, width));
-                    let right = F::read(memory.window(product.right as usize, width));
-                    F::multiply(left, right, memory.window(product.out as usize, width));
-                })
-            },
+            || with_known_width!(F, width => multiply::<F, N>(memory, width, products)),
         );
     }
 
@@ -124,6 +140,10 @@ impl<F: Family> FamilyStore for Domains<F> {
 
     fn accelerates(&self) -> bool {
         F::ACCELERATE
+    }
+
+    fn holds_weights(&self) -> bool {
+        F::HOLDS_WEIGHTS
     }
 
     fn write_flat(&self, out: Reals<'_>) {

@@ -94,9 +94,9 @@ impl<'a, F: Family, N: Number> Port<'a, F, N> {
 
     #[inline(always)]
     pub(crate) fn erased(self) -> AnyPort<'a, N> {
-        let cavity = self.memory.window(self.wire.cavity as usize, self.width());
+        let (memory, wire) = (self.memory, Wire { width: self.width() as u32, ..self.wire });
         let (is_wanted, is_source) = (self.is_wanted(), self.is_source());
-        AnyPort { holds_weights: F::HOLDS_WEIGHTS, cavity, outbox: self.outbox(), is_wanted, is_source }
+        AnyPort { holds_weights: F::HOLDS_WEIGHTS, memory, wire, is_wanted, is_source }
     }
 
     /// What the rest of the graph says about the variable.

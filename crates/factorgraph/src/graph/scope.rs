@@ -73,6 +73,11 @@ impl<F: Family> Scope for Vec<F> {
 
     #[inline(always)]
     fn for_each_port<'a, N: Number>(ports: Self::Ports<'a, N>, visit: &mut impl FnMut(AnyPort<'a, N>)) {
+        // Pairs are so common that they get a copy without the loop.
+        if ports.len() == 2 {
+            visit(ports.get(0).erased());
+            return visit(ports.get(1).erased());
+        }
         for port in ports.iter() {
             visit(port.erased());
         }

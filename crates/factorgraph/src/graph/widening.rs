@@ -12,10 +12,21 @@ use crate::tables::ORDINARY_WEIGHTS;
 #[derive(Clone, Copy)]
 pub struct AnyPort<'a, N> {
     pub(crate) holds_weights: bool,
-    pub(crate) cavity: Reals<'a, N>,
-    pub(crate) outbox: Reals<'a, N>,
+    pub(crate) memory: Reals<'a, N>,
+    pub(crate) wire: Wire,
     pub(crate) is_wanted: bool,
     pub(crate) is_source: bool,
+}
+
+impl<'a, N: Number> AnyPort<'a, N> {
+    #[inline(always)]
+    fn cavity(self) -> Reals<'a, N> {
+        self.memory.window(self.wire.cavity as usize, self.wire.width as usize)
+    }
+
+    fn outbox(self) -> Reals<'a, N> {
+        self.memory.window(self.wire.message as usize, self.wire.width as usize)
+    }
 }
 
 /// The lanes in which a product of the factor with one weight from each cavity could leave the range.
@@ -31,9 +42,9 @@ pub(super) fn is_needed<F: Factor, N: Number>(factor: &F, ports: Ports<'_, F, N>
         |port: AnyPort<'_, N>| {
             if port.holds_weights && (port.is_source || !F::EXACT) {
                 // Two states are so common that they get a copy without loops.
-                let (smallest, total) = match port.cavity.len() {
-                    2 => weights::extent(port.cavity.window(0, 2)),
-                    _ => weights::extent(port.cavity),
+                let (smallest, total) = match port.wire.width {
+                    2 => weights::extent(port.memory.window(port.wire.cavity as usize, 2)),
+                    _ => weights::extent(port.cavity()),
                 };
                 least *= smallest;
                 most *= total.max(1.0);
@@ -70,7 +81,7 @@ impl WideMemory {
                 let Some(wire) = wires.next().filter(|_| port.is_wanted) else { return };
                 let message = self.reals[wire.message as usize..][..wire.width as usize].iter();
                 let narrow = if port.holds_weights { weights::encode } else { Wide::to_f64 };
-                port.outbox.assign_lane(lane, message.map(|&real| narrow(real)));
+                port.outbox().assign_lane(lane, message.map(|&real| narrow(real)));
             });
         }
     }
@@ -106,11 +117,11 @@ impl WideMemory {
             .extend(context.memory.iter().take(context.parameters).map(|real| Wide::from(real.lane(lane))));
         self.wires.clear();
         F::Scope::for_each_port(ports::<F, N>(call, context), &mut |port| {
-            let (cavity, width) = (self.reals.len() as u32, port.cavity.len() as u32);
+            let (cavity, width) = (self.reals.len() as u32, port.wire.width);
             self.wires.push(Wire { cavity, message: cavity + width, width });
             let widen = if port.holds_weights { weights::decode } else { Wide::from };
             self.reals
-                .extend(port.cavity.iter().chain(port.outbox.iter()).map(|real| widen(real.lane(lane))));
+                .extend(port.cavity().iter().chain(port.outbox().iter()).map(|real| widen(real.lane(lane))));
         });
         self.scratch.resize(context.scratch.len(), 0.0.into());
         let (memory, wires, alarms) = (Reals::new(&mut self.reals), &self.wires[..], &Alarms::new(false));

@@ -9,6 +9,7 @@ use super::program::Batcher;
 use super::slots::{Freshness, Inbox};
 use super::{Compiled, ResidualGraph, Settings};
 use crate::Error;
+use crate::families::Discrete;
 use crate::graph::family_store::Product;
 use crate::graph::variables::foreign;
 use crate::graph::{FactorGraph, Role, Topology, VariableId};
@@ -121,13 +122,15 @@ impl<'a> Compiler<'a> {
     }
 
     #[inline]
-    fn parts(&mut self, variable: VariableId) -> (&mut Freshness, Inbox<'a>, impl FnMut(Product)) {
+    fn parts(&mut self, variable: VariableId) -> (&mut Freshness, Inbox<'a>, impl FnMut(&[Product])) {
         let inbox = self.layout.inbox(variable);
         let (traffic, batcher) = (&mut self.traffic, &mut self.batcher);
-        let emit = move |product: Product| {
-            traffic.read(product.left);
-            traffic.read(product.right);
-            batcher.multiply(variable, inbox.slots.kind, product);
+        let emit = move |products: &[Product]| {
+            for &product in products {
+                traffic.read(product.left);
+                traffic.read(product.right);
+                batcher.multiply(variable, inbox.slots.kind, product);
+            }
         };
         (&mut self.freshness[variable.index()], inbox, emit)
     }
@@ -215,6 +218,17 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// How many steps of a sweep may be batched together. Batches cut across the order of memory, and
+    /// discrete steps are so cheap that they would spend their time waiting for it.
+    fn stretch_len(&self) -> usize {
+        const CACHED_REALS: usize = 1 << 14;
+        let graph = self.topology.graph;
+        if !graph.variables.are_all::<Discrete>() {
+            return usize::MAX;
+        }
+        (CACHED_REALS * graph.factors.len() / self.layout.size.max(1)).max(1)
+    }
+
     fn sweep(&mut self, schedule: &Schedule, steps: &[Step], moving: &[VariableId]) {
         match schedule {
             // Marginals are nearly free while the cavities are fresh, and one sweep's lag does no harm.
@@ -227,7 +241,10 @@ impl<'a> Compiler<'a> {
             Schedule::Residual => {}
             _ => {
                 self.long_suffixes(steps);
-                steps.iter().for_each(|&step| self.step(step));
+                for stretch in steps.chunks(self.stretch_len()) {
+                    self.batcher.fence();
+                    stretch.iter().for_each(|&step| self.step(step));
+                }
             }
         }
         moving.iter().for_each(|&variable| self.marginal(variable));

@@ -69,6 +69,7 @@ impl Layout {
                 stamp: graph.variables.stamp(id),
                 role,
                 has_products: incoming > 2 || incoming == 2 && buffered,
+                is_direct: (4..=5).contains(&incoming) && graph.variables.kinds[kind].store.holds_weights(),
                 queried: true,
             });
             first += if role == Role::Observed { 0 } else { incoming };

@@ -23,6 +23,9 @@ pub(crate) struct Slots {
     pub role: Role,
     /// Whether cavities have slots of their own, rather than being other messages.
     pub has_products: bool,
+    /// Whether each cavity is one product of three or four messages, with no prefix or suffix. That suits
+    /// weights, whose products cost less than normalising and storing them.
+    pub is_direct: bool,
     pub queried: bool,
 }
 
@@ -35,6 +38,9 @@ impl Slots {
     /// The slots that the products at a position need: the cavity, then a suffix and a prefix unless they
     /// are a single message or the cavity itself.
     pub fn product_slots(&self, position: u32) -> u32 {
+        if self.is_direct {
+            return 1;
+        }
         1 + u32::from(self.has_suffix_slot(position))
             + u32::from(2 <= position && position + 2 <= self.incoming)
     }
@@ -121,60 +127,70 @@ impl Freshness {
 
     /// Emits the products that bring the prefix before `position` up to date.
     #[inline]
-    pub fn refresh_prefix(&mut self, inbox: Inbox, position: u32, emit: &mut impl FnMut(Product)) {
-        while self.prefixes_to < position {
+    pub fn refresh_prefix(&mut self, inbox: Inbox, position: u32, emit: &mut impl FnMut(&[Product])) {
+        while self.prefixes_to < position && !inbox.slots.is_direct {
             let done = self.prefixes_to;
-            emit(Product {
+            emit(&[Product {
                 left: inbox.prefix(done),
                 right: inbox.message(done),
                 out: inbox.prefix(done + 1),
-            });
+            }]);
             self.prefixes_to += 1;
         }
     }
 
     /// Emits the products that bring the suffix after `position` up to date.
     #[inline]
-    pub fn refresh_suffix(&mut self, inbox: Inbox, position: u32, emit: &mut impl FnMut(Product)) {
+    pub fn refresh_suffix(&mut self, inbox: Inbox, position: u32, emit: &mut impl FnMut(&[Product])) {
         while self.suffixes_from > position {
             let done = self.suffixes_from;
-            emit(Product {
+            emit(&[Product {
                 left: inbox.message(done),
                 right: inbox.suffix(done),
                 out: inbox.suffix(done - 1),
-            });
+            }]);
             self.suffixes_from -= 1;
         }
     }
 
     /// Emits the products that bring a cavity up to date.
     #[inline]
-    pub fn refresh_cavity(&mut self, inbox: Inbox, position: u32, emit: &mut impl FnMut(Product)) {
+    pub fn refresh_cavity(&mut self, inbox: Inbox, position: u32, emit: &mut impl FnMut(&[Product])) {
         let Slots { has_products, incoming, flat, .. } = *inbox.slots;
         if !has_products || std::mem::replace(&mut self.cavity, position) == position {
             return;
         }
         if incoming == 2 {
-            return emit(Product {
+            return emit(&[Product {
                 left: inbox.message(1 - position),
                 right: flat,
                 out: inbox.cavity(position),
+            }]);
+        }
+        if inbox.slots.is_direct {
+            let [first, second, third, fourth] = [0, 1, 2, 3].map(|index| {
+                let other = index + u32::from(index >= position);
+                if other < incoming { inbox.message(other) } else { flat }
             });
+            return emit(&[
+                Product { left: first, right: second, out: Product::CONTINUED },
+                Product { left: third, right: fourth, out: inbox.cavity(position) },
+            ]);
         }
         self.refresh_prefix(inbox, position, emit);
         self.refresh_suffix(inbox, position, emit);
         if 0 < position && position < incoming - 1 {
-            emit(Product {
+            emit(&[Product {
                 left: inbox.prefix(position),
                 right: inbox.suffix(position),
                 out: inbox.cavity(position),
-            });
+            }]);
         }
     }
 
     /// Emits the products that bring the marginal up to date.
     #[inline]
-    pub fn refresh_marginal(&mut self, inbox: Inbox, emit: &mut impl FnMut(Product)) {
+    pub fn refresh_marginal(&mut self, inbox: Inbox, emit: &mut impl FnMut(&[Product])) {
         if inbox.slots.incoming == 1 || std::mem::replace(&mut self.marginal, true) {
             return;
         }
@@ -182,10 +198,10 @@ impl Freshness {
         let nearer_end = if last - self.prefixes_to <= self.suffixes_from { last } else { 0 };
         let position = if self.cavity == NONE { nearer_end } else { self.cavity };
         self.refresh_cavity(inbox, position, emit);
-        emit(Product {
+        emit(&[Product {
             left: inbox.cavity(position),
             right: inbox.message(position),
             out: inbox.slots.marginal,
-        });
+        }]);
     }
 }

@@ -46,7 +46,7 @@ impl<N: Dispatch> Machine<'_, N> {
         let edges = u32::from(slots.has_input())..slots.incoming;
         let mut freshness = Freshness::stale(slots);
         for position in edges.clone() {
-            freshness.refresh_cavity(inbox, position, &mut |product| self.multiply(kind, &[product]));
+            freshness.refresh_cavity(inbox, position, &mut |products| self.multiply(kind, products));
         }
         if edges.len() == 1 && !slots.has_products {
             // The one cavity is the input itself, or flat.

@@ -57,7 +57,7 @@ impl Residual {
             let edges = edges.filter(|(_, inbox, _)| inbox.slots.role != Role::Observed);
             let mut kept = 0;
             for (variable, inbox @ Inbox { slots, .. }, position) in edges.clone() {
-                let mut multiply = |product| machine.multiply(slots.kind as usize, &[product]);
+                let mut multiply = |products: &[_]| machine.multiply(slots.kind as usize, products);
                 self.freshness[variable].refresh_cavity(inbox, position, &mut multiply);
                 let message = memory.window(inbox.message(position) as usize, slots.width as usize);
                 Reals::new(&mut self.old[kept..]).assign(message.iter());

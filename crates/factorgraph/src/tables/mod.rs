@@ -16,6 +16,6 @@ pub(crate) use contraction::{Input, Output, Scratch, contract};
 pub(crate) use leave_one_out::leave_one_out;
 pub(crate) use messages::{Axis, messages, scratch_len};
 pub(crate) use projection::{Axes, axes_of, entries};
-pub(crate) use rows::{fold_rows, map_rows};
+pub(crate) use rows::{BLOCK, fold_rows, map_rows};
 pub(crate) use scaling::{ORDINARY_WEIGHTS, SAFE_DEPTH, Scaling, Weight};
 pub(crate) use semiring::{Max, Semiring, Sum};

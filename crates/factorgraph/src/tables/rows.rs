@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use crate::numerics::Number;
 
-const BLOCK: usize = 4;
+pub(crate) const BLOCK: usize = 4;
 
 /// An entry of a factor's own table, or of a run's memory.
 pub(crate) trait Entry<N> {

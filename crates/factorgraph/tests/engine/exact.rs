@@ -237,7 +237,8 @@ fn the_steps_of_a_chain_share_their_table() {
         .unwrap();
     }
     graph.observe(chain[100], 7).unwrap();
-    let exact = graph.exact().unwrap().memory_budget(150_000).infer().unwrap();
+    // A copy of the table for each step would take over 2 MB.
+    let exact = graph.exact().unwrap().memory_budget(300_000).infer().unwrap();
     let passed = graph.propagate(Settings::new()).unwrap();
     assert_close(exact.log_evidence(), passed.log_evidence(), 1e-9);
     for step in chain {

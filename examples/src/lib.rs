@@ -25,3 +25,7 @@ mod modelling {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/extending.md")]
 mod extending {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/discrete.md")]
+mod discrete {}

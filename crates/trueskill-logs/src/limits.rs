@@ -8,6 +8,8 @@ pub const ROW_BYTES: usize = 1 << 20;
 pub const NAME_BYTES: usize = 1000;
 /// Rows that may stand above the header.
 pub const TITLE_ROWS: usize = 100;
+/// Columns in the header.
+pub const COLUMNS: usize = 4096;
 /// Problems listed before reading stops.
 pub const PROBLEMS: usize = 20;
 /// Bytes in an unpacked workbook, and in the text of one sheet.

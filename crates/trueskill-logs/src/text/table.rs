@@ -102,7 +102,14 @@ fn find_header<L>(
             let line = row.line;
             let headers: Vec<String> =
                 (0..row.len()).map(|column| String::from_utf8_lossy(row.cell(column)).into_owned()).collect();
-            match recognise(&headers) {
+            let recognised = match headers.iter().skip(limits::COLUMNS).any(|header| !header.is_empty()) {
+                true => Err(Mismatch {
+                    closeness: 0,
+                    message: format!("it is past the limit of {} columns", limits::COLUMNS),
+                }),
+                false => recognise(&headers),
+            };
+            match recognised {
                 Ok(layout) => {
                     let blocks = Blocks::new(head.split_off(rows.position()), stream, *delimiter);
                     let (name, delimiter, header_lines) = (name.to_owned(), *delimiter, rows.lines());

@@ -31,6 +31,7 @@ fn gzip_that_expands_hugely_is_refused() {
 
 #[test]
 fn an_endless_row_is_refused() {
+    assert!(refusal(format!("winner,loser{}", ",x".repeat(5000))).contains("limit of 4096 columns"));
     assert!(
         refusal(format!("winner,loser\nA,B\n{}", "x".repeat(2 << 20)))
             .contains("line 3: the row is longer than")

@@ -39,8 +39,15 @@ fn tracking_graph() -> Result<(FactorGraph, Vec<Variable<Vector>>), Error> {
 fn tracking(criterion: &mut Criterion) -> Result<(), Error> {
     let (graph, states) = tracking_graph()?;
     let mut run: Run = Run::new(&graph.compile(Settings::new())?);
+    run.solve()?;
+    println!("tracking: log evidence {:.4}", run.log_evidence()?);
     let mut group = criterion.benchmark_group("tracking");
-    group.bench_function("solve", |bencher| bencher.iter(|| run.solve().unwrap()));
+    group.bench_function("solve and covariances", |bencher| {
+        bencher.iter(|| {
+            run.solve().unwrap();
+            states.iter().for_each(|&state| drop(black_box(run.marginal(state).unwrap())));
+        });
+    });
     group.bench_function("solve, evidence and covariances", |bencher| {
         bencher.iter(|| {
             run.solve().unwrap();

@@ -100,15 +100,22 @@ fn lanes_have_the_bits_of_scalars() {
     arguments.extend((0..16_000).map(|_| random_arguments(&mut random)));
     for batch in arguments.chunks_exact(Lanes::LANES) {
         let lanes = [0, 1, 2, 3].map(|argument| Lanes::from_fn(|lane| batch[lane][argument]));
-        let together = vectorised(
+        let work = std::convert::identity(
             #[inline(always)]
             || everything(lanes),
         );
-        for (lane, &alone) in batch.iter().enumerate() {
-            assert_eq!(
-                together.map(|result| result.lane(lane).to_bits()),
-                everything(alone).map(f64::to_bits)
-            );
+        let mut instruction_sets = vec![work(), vectorised(work)];
+        #[cfg(target_arch = "x86_64")]
+        instruction_sets.extend(
+            fearless_simd::Level::new().as_avx2().map(|avx2| fearless_simd::Simd::vectorize(avx2, work)),
+        );
+        for together in instruction_sets {
+            for (lane, &alone) in batch.iter().enumerate() {
+                assert_eq!(
+                    together.map(|result| result.lane(lane).to_bits()),
+                    everything(alone).map(f64::to_bits)
+                );
+            }
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use factorgraph::factors::{Component, Likelihood, Mixture, Noise, Ordinal, Prior, Probit, WeightedSum};
-use factorgraph::numerics::normal_cdf;
-use factorgraph::{Error, FactorGraph, FactorTest, Gaussian, Mismatch, Settings};
+use factorgraph::numerics::{Lanes, normal_cdf};
+use factorgraph::{Error, FactorGraph, FactorTest, Gaussian, Mismatch, Run, Settings};
 
 fn normal(mean: f64, variance: f64) -> Gaussian {
     Gaussian::from_mean_variance(mean, variance)
@@ -216,6 +216,39 @@ fn readings_far_from_zero_still_settle() -> Result<(), Error> {
             (far.mean() - 1e9 - near.mean()).abs() < 1e-5
                 && (far.variance() / near.variance() - 1.0).abs() < 1e-5
         );
+    }
+    Ok(())
+}
+
+#[test]
+fn differing_copies_on_lanes_equal_single_runs() -> Result<(), Error> {
+    let mut graph = FactorGraph::new();
+    let (x, reading) = (graph.real("x"), graph.real("reading"));
+    let (choice, level) = (graph.boolean("choice"), graph.discrete("level", 0..3));
+    graph.add(Prior::from_mean_variance(0.0, 4.0), x)?;
+    graph.add(
+        Mixture::new([1.0, 9.0].map(|variance| Component::around(0, variance))),
+        (choice, reading, [x]),
+    )?;
+    graph.add(Probit::new(0.5).with_noise(1.0), (x, choice))?;
+    graph.add(Ordinal::new([-1.0, 1.0]).with_noise(0.5), (x, level))?;
+    graph.add(Likelihood::logistic(true), x)?;
+    graph.observe(reading, 0.0)?;
+    graph.observe(level, 0)?;
+    let plan = graph.compile(Settings::new())?;
+    let (mut copies, mut alone) = (Run::<Lanes>::new(&plan), Run::<f64>::new(&plan));
+    let readings: Vec<f64> = (0..16).map(|copy| f64::from(copy - 6).powi(3) / 8.0).collect();
+    let levels: Vec<usize> = (0..16).map(|copy| copy % 3).collect();
+    copies.observe_each(reading, &readings)?;
+    copies.observe_each(level, &levels)?;
+    copies.solve()?;
+    for copy in 0..16 {
+        alone.observe(reading, readings[copy])?;
+        alone.observe(level, levels[copy])?;
+        alone.solve()?;
+        assert_eq!(copies.marginal_in(copy, x)?, alone.marginal(x)?);
+        assert_eq!(copies.marginal_in(copy, choice)?, alone.marginal(choice)?);
+        assert_eq!(copies.log_evidence()?.0[copy], alone.log_evidence()?);
     }
     Ok(())
 }

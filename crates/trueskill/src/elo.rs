@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use factorgraph::numerics::normal_cdf;
+use factorgraph::numerics::{Number, normal_cdf};
 
 use crate::error::Allowed;
 use crate::{Error, Outcome};
@@ -37,10 +37,7 @@ impl Elo {
     /// The chance that the first player wins, `Φ((first - second) / (√2 beta))`, a draw counting half.
     #[inline]
     pub fn win_probability(&self, first: f64, second: f64) -> Result<f64, Error> {
-        Allowed::Deviation.check("beta", self.beta)?;
-        Allowed::Location.check("a rating", first)?;
-        Allowed::Location.check("a rating", second)?;
-        Ok(normal_cdf((first - second) / (SQRT_2 * self.beta)))
+        Ok(normal_cdf(self.lead(first, second)? / SQRT_2))
     }
 
     /// Both ratings after a match.
@@ -52,7 +49,22 @@ impl Elo {
             Outcome::Draw => 0.5,
             Outcome::Loss => 0.0,
         };
-        let gain = self.alpha * self.beta * PI.sqrt() * (score - self.win_probability(first, second)?);
+        let gain = self.beta * Self::gain(self.alpha, self.lead(first, second)?, score);
         Ok((first + gain, second - gain))
+    }
+
+    /// The first rating less the second, in betas.
+    #[inline(always)]
+    fn lead(&self, first: f64, second: f64) -> Result<f64, Error> {
+        Allowed::Deviation.check("beta", self.beta)?;
+        Allowed::Location.check("a rating", first)?;
+        Allowed::Location.check("a rating", second)?;
+        Ok((first - second) / self.beta)
+    }
+
+    /// What a side with this lead gains by this score, both in betas.
+    #[inline(always)]
+    pub(crate) fn gain<N: Number>(alpha: N, lead: N, score: f64) -> N {
+        alpha * PI.sqrt() * (N::from(score) - normal_cdf(lead / SQRT_2))
     }
 }

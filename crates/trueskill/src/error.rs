@@ -49,6 +49,9 @@ pub enum Error {
     /// There are more teams to fill than players.
     #[error("{players} players cannot fill {teams} teams")]
     TooFewPlayers { players: usize, teams: usize },
+    /// A log is too short to be cut into matches to fit and matches to forecast.
+    #[error("with {matches} matches, this holdout leaves none to fit or none to forecast")]
+    TooFewMatches { matches: usize },
     /// A position is past a log's last match.
     #[error("there is no match at index {index} in a log of {matches}")]
     NoSuchMatch { index: usize, matches: usize },

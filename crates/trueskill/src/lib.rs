@@ -25,6 +25,7 @@ mod elo;
 mod error;
 mod filter;
 mod first_place;
+mod fit;
 mod history;
 mod league;
 mod log;
@@ -37,6 +38,7 @@ mod terms;
 
 pub use elo::Elo;
 pub use error::Error;
+pub use fit::{Backtest, Bin, Fit, Fitted, Score};
 pub use history::{Curves, History, Point};
 pub use league::{Balanced, Forecast, League, Occasion, Player, Preview};
 pub use log::{Duels, Match, MatchIds, MatchLog, MatchView, TeamView};

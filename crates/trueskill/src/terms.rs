@@ -15,9 +15,11 @@ const WIDEST_MARGIN: f64 = 8.0;
 
 #[derive(Clone)]
 pub(crate) struct Terms<N> {
-    /// The model in the first lane. It decides which terms are on.
+    /// The model in the first lane. It orders tied teams for all.
     pub first: TrueSkill,
     values: [N; Parameter::ALL.len()],
+    /// Whether each value differs from 0 in some lane.
+    is_set: [bool; Parameter::ALL.len()],
     unit_margin: N,
     log_unit: N,
 }
@@ -40,6 +42,9 @@ impl<N: Number> Terms<N> {
         Self {
             first: models[0],
             values: std::array::from_fn(|index| each(&|model| model.parameters()[Parameter::ALL[index]])),
+            is_set: std::array::from_fn(|index| {
+                models.iter().any(|model| model.parameters()[Parameter::ALL[index]] != 0.0)
+            }),
             unit_margin: each(&|model| model.draw_margin(1)),
             log_unit: each(&|model| model.parameters().margin_unit.abs()).ln(),
         }
@@ -47,7 +52,7 @@ impl<N: Number> Terms<N> {
 
     #[inline(always)]
     pub fn is_on(&self, switch: Parameter) -> bool {
-        self[switch].lane(0) != 0.0
+        self.is_set[switch as usize]
     }
 
     /// The variance of a performance about the skill.

@@ -66,11 +66,6 @@ impl LogOptions {
         options
     }
 
-    /// Reads the logs, which hold at least one match, and notes their summary.
-    pub fn load(&self) -> Result<LoadedLog, Failure> {
-        self.require_matches(self.load_with(&self.reader_options())?)
-    }
-
     /// Reads the logs, which may be empty, and notes their summary.
     pub fn load_with(&self, options: &Options) -> Result<LoadedLog, Failure> {
         let progress = Progress::new("Reading the log");

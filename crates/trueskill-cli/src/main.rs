@@ -3,10 +3,12 @@
 mod commands;
 mod leaderboard;
 mod log_options;
+mod model_file;
 mod model_options;
 mod output;
 mod report;
 mod roster;
+mod setup;
 
 use std::process::ExitCode;
 
@@ -15,8 +17,10 @@ use factorgraph_terminal::{Completions, Options, run};
 
 const EXAMPLES: &str = "\
 Examples:
-  trueskill rate results.csv                    The leaderboard
-  trueskill report results.xlsx -o league.html  A page to send round
+  trueskill rate results.csv                             The leaderboard
+  trueskill predict results.csv --team Ana --team Ben    The chances in their next match
+  trueskill balance results.csv --players Ana,Ben,Cy,Di  The fairest teams
+  trueskill report results.xlsx -o league.html           A page to send round
 
 A log is a CSV, TSV, xlsx or ods file, gzipped or not, with headers like one of these:
   date, winner, loser
@@ -38,6 +42,16 @@ struct Cli {
 enum Command {
     /// Print the leaderboard after the last match
     Rate(commands::rate::Rate),
+    /// Print each player's skill on each date played, given all matches, later ones too
+    History(commands::history::History),
+    /// Learn the model's parameters from the log
+    Fit(commands::fit::Fit),
+    /// Test the fitted model's forecasts against the published model's and Elo's
+    Evaluate(commands::evaluate::Evaluate),
+    /// Print the chances in a coming match
+    Predict(commands::predict::Predict),
+    /// Split players into the fairest teams
+    Balance(commands::balance::Balance),
     /// Write one HTML page with the leaderboard, skill curves, a forecast and the upsets
     Report(commands::report::ReportOptions),
     /// Print a completion script for a shell
@@ -51,6 +65,11 @@ fn main() -> ExitCode {
         options.start_threads()?;
         match command {
             Command::Rate(rate) => rate.run(options.format, out),
+            Command::History(history) => history.run(options.format, out),
+            Command::Fit(fit) => fit.run(options.format, out),
+            Command::Evaluate(evaluate) => evaluate.run(options.format, out),
+            Command::Predict(predict) => predict.run(options.format, out),
+            Command::Balance(balance) => balance.run(options.format, out),
             Command::Report(report) => report.run(),
             Command::Completions(completions) => completions.write::<Cli>(out),
         }

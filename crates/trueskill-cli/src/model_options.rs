@@ -1,20 +1,33 @@
-//! The model that a subcommand uses, and the ratings that players start from.
+//! The flags that choose a model.
 
 use std::fmt;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use factorgraph_terminal::{Failure, note, unguard_formula};
+use factorgraph_terminal::Failure;
 use serde::Serialize;
-use trueskill::{Error, Parameters, Rating, TrueSkill};
-use trueskill_logs::{Input, LoadedLog, read_priors};
+use trueskill::{Parameter, Parameters, TrueSkill};
 
-use crate::log_options::LogOptions;
-use crate::roster::Roster;
+use crate::model_file::ModelFile;
+
+/// The spread of players' offsets, in betas, if they are asked for and nothing is fitted.
+const CONTEXT_SIGMA: f64 = 0.3;
 
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelOptions {
+    /// Learn the model from the log first. A parameter that is given as a flag keeps its value
+    #[arg(long)]
+    fit: bool,
+
+    /// Use a model that `trueskill fit -o` saved
+    #[arg(long = "model", value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "fit")]
+    file: Option<PathBuf>,
+
+    /// Use the published model, even where the default is to fit one
+    #[arg(long, conflicts_with_all = ["fit", "file"])]
+    published: bool,
+
     /// A new player's mean skill [published: 25]
     #[arg(long, allow_negative_numbers = true)]
     mu: Option<f64>,
@@ -44,50 +57,78 @@ pub struct ModelOptions {
     pub priors: Option<PathBuf>,
 }
 
-/// A model, and what every output says about it. It serialises as the `model` field of JSON output.
-#[derive(Serialize)]
+/// The model that a subcommand uses if no flag chooses one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unasked {
+    Published,
+    /// A fitted one, unless the flags give all six published parameters.
+    Fitted,
+    /// A fitted one, and no other may be chosen.
+    FittedAlways,
+}
+
+/// What the flags ask for, before the log is read.
+pub struct Choice {
+    /// The model, unless it must be fitted.
+    pub given: ChosenModel,
+    pub must_fit: bool,
+    /// The parameters that a fit may not change.
+    pub held: Vec<(Parameter, f64)>,
+    pub file: Option<ModelFile>,
+}
+
+/// A model, and what every output says about it.
+#[derive(Clone, Copy)]
 pub struct ChosenModel {
-    /// `published` or `custom`.
+    /// `published`, `custom`, `saved` or `fitted`.
     pub name: &'static str,
-    #[serde(flatten)]
     pub model: TrueSkill,
 }
 
 impl ModelOptions {
-    /// The published model, changed by the flags.
-    pub fn model(&self) -> Result<ChosenModel, Failure> {
-        let published = Parameters::default();
-        let parameters = Parameters {
-            mu: self.mu.unwrap_or(published.mu),
-            sigma: self.sigma.unwrap_or(published.sigma),
-            beta: self.beta.unwrap_or(published.beta),
-            tau: self.tau.unwrap_or(published.tau),
-            gamma: self.gamma.unwrap_or(published.gamma),
-            draw_probability: self.draw_probability.unwrap_or(published.draw_probability),
-            ..published
-        };
-        let name = if parameters == published { "published" } else { "custom" };
-        Ok(ChosenModel { name, model: TrueSkill::new(parameters).map_err(Failure::usage)? })
+    /// The files that the flags name.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.file.iter().chain(&self.priors)
     }
 
-    /// The starting ratings by player id. A player who is not in the log joins it, with no matches.
-    pub fn priors(&self, logs: &LogOptions, loaded: &mut LoadedLog) -> Result<Vec<(u32, Rating)>, Failure> {
-        let Some(path) = &self.priors else { return Ok(Vec::new()) };
-        let priors = read_priors(&Input::from_path(path), &logs.reader_options())?;
-        let (roster, log) = (Roster::new(&loaded.log, logs.exact_names), &mut loaded.log);
-        let players_before = log.player_count();
-        let by_id = priors.iter().map(|prior| {
-            let name = unguard_formula(&prior.player);
-            let id = roster.find(name).unwrap_or_else(|| log.intern(name.to_owned()));
-            (id, Rating { mu: prior.mu, sigma: prior.sigma })
-        });
-        let by_id: Vec<_> = by_id.collect();
-        let idle = log.player_count() - players_before;
-        note(format_args!(
-            "Starting ratings: {}, of which {idle} for players with no match in the log.",
-            by_id.len()
-        ));
-        Ok(by_id)
+    pub fn choose(&self, has_context: bool, unasked: Unasked) -> Result<Choice, Failure> {
+        let flags = [
+            (Parameter::Mu, self.mu),
+            (Parameter::Sigma, self.sigma),
+            (Parameter::Beta, self.beta),
+            (Parameter::Tau, self.tau),
+            (Parameter::Gamma, self.gamma),
+            (Parameter::DrawProbability, self.draw_probability),
+        ];
+        let mut held: Vec<_> =
+            flags.iter().filter_map(|&(parameter, value)| Some((parameter, value?))).collect();
+        let is_named = self.published || self.file.is_some();
+        let must_fit = match unasked {
+            Unasked::Published => self.fit,
+            Unasked::Fitted => self.fit || !is_named && held.len() < flags.len(),
+            Unasked::FittedAlways if is_named => {
+                return Err(Failure::usage("fit takes neither --model nor --published"));
+            }
+            Unasked::FittedAlways => true,
+        };
+
+        let file = self.file.as_deref().map(ModelFile::read).transpose()?;
+        let base = file.as_ref().map_or_else(Parameters::default, |file| *file.model.parameters());
+        let mut parameters = base;
+        held.iter().for_each(|&(parameter, value)| parameters[parameter] = value);
+        if has_context && file.is_none() {
+            parameters.context_sigma = CONTEXT_SIGMA * parameters.beta;
+        }
+        let name = match &file {
+            _ if parameters != base => "custom",
+            Some(_) => "saved",
+            None => "published",
+        };
+        if !must_fit {
+            held = Parameter::ALL.iter().map(|&parameter| (parameter, parameters[parameter])).collect();
+        }
+        let given = ChosenModel { name, model: TrueSkill::new(parameters).map_err(Failure::usage)? };
+        Ok(Choice { given, must_fit, held, file })
     }
 }
 
@@ -95,6 +136,20 @@ impl ChosenModel {
     /// The name and value of each parameter that has an effect.
     pub fn parameters(&self) -> Vec<(String, f64)> {
         self.model.parameters().in_use().map(|(each, value)| (each.name().replace('_', " "), value)).collect()
+    }
+}
+
+/// The `model` field of JSON output: the name, and the parameters that have an effect.
+impl Serialize for ChosenModel {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("name", self.name)?;
+        self.model
+            .parameters()
+            .in_use()
+            .try_for_each(|(each, value)| map.serialize_entry(each.name(), &value))?;
+        map.end()
     }
 }
 
@@ -107,18 +162,7 @@ impl fmt::Display for ChosenModel {
 }
 
 /// A value to four significant digits.
-pub fn rounded(value: f64) -> f64 {
-    format!("{value:.3e}").parse().unwrap_or(value)
-}
-
-/// Says which match the model failed on by its time and players, since its number in the sorted log is no help.
-pub fn explain_failure(error: Error, loaded: &LoadedLog) -> Failure {
-    const NAMED: usize = 4;
-    let Error::InMatch { index, source } = &error else { return error.into() };
-    let Some(game) = loaded.log.get(*index) else { return error.into() };
-    let names: Vec<_> =
-        game.players().iter().take(NAMED).map(|&id| format!("{:?}", loaded.log.key(id))).collect();
-    let more = if game.players().len() > NAMED { ", ..." } else { "" };
-    let time = loaded.time_scale.format(game.time());
-    Failure::input(format!("the match at {time} between {}{more}: {source}", names.join(", ")))
+pub fn rounded(value: f64) -> String {
+    let value: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) { value.to_string() } else { format!("{value:e}") }
 }

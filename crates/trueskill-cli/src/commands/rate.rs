@@ -6,13 +6,13 @@ use std::io::Write;
 use clap::Args;
 use factorgraph_terminal::{Align, Failure, Format, Progress, Table, guard_formula, note};
 use serde::Serialize;
-use trueskill::League;
 use trueskill_logs::{LoadedLog, TimeScale};
 
 use crate::leaderboard::{Filters, Standing, decimals, records};
 use crate::log_options::LogOptions;
-use crate::model_options::{ChosenModel, ModelOptions, explain_failure};
+use crate::model_options::{ChosenModel, ModelOptions, Unasked};
 use crate::output::{write_csv, write_json};
+use crate::setup::Setup;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,19 +51,9 @@ struct JsonPlayer<'a> {
 
 impl Rate {
     pub fn run(&self, format: Format, out: &mut dyn Write) -> Result<(), Failure> {
-        let chosen = self.model.model()?;
-        let mut options = self.logs.reader_options();
-        options.outcomes_only = true;
-        let mut loaded = self.logs.load_with(&options)?;
-        if self.model.priors.is_none() {
-            loaded = self.logs.require_matches(loaded)?;
-        }
-        let mut league = League::new(chosen.model);
-        for (id, rating) in self.model.priors(&self.logs, &mut loaded)? {
-            let name = loaded.log.key(id);
-            (league.set_rating(name.clone(), rating))
-                .map_err(|error| Failure::input(format!("the starting rating of {name:?}: {error}")))?;
-        }
+        let setup = Setup::new(&self.logs, &self.model, Unasked::Published)?;
+        let (loaded, chosen) = (&setup.loaded, setup.model()?);
+        let mut league = setup.league(&chosen)?;
 
         let (log, progress) = (&loaded.log, Progress::new("Rating"));
         // Only JSON shows the evidence, which takes time.
@@ -71,9 +61,9 @@ impl Rate {
             Format::Json => league.rate_log_with_evidence(log),
             _ => league.rate_log(log).map(|()| f64::NAN),
         };
-        let log_evidence = outcome.map_err(|error| explain_failure(error, &loaded))?;
+        let log_evidence = outcome.map_err(|error| setup.explain(error))?;
         let ratings = log.keys().map(|name| league.rating(name));
-        let standings = self.filters.standings(&loaded, ratings, &records(log), self.logs.date_order)?;
+        let standings = self.filters.standings(loaded, ratings, &records(log), self.logs.date_order)?;
         drop(progress);
 
         let players = standings.iter().map(|Standing { player, rating, record, .. }| JsonPlayer {
@@ -83,13 +73,13 @@ impl Rate {
             matches: record.matches(),
         });
         match format {
-            Format::Table => write_table(out, &standings, &loaded, &chosen),
+            Format::Table => write_table(out, &standings, loaded, &chosen),
             Format::Json => write_json(
                 out,
                 &Json { model: &chosen, matches: log.len(), log_evidence, players: players.collect() },
             ),
             Format::Csv => {
-                note(&chosen);
+                note(chosen);
                 let rows = players.map(|row| (guard_formula(row.player), row.mu, row.sigma, row.matches));
                 write_csv(out, &["player", "mu", "sigma", "matches"], rows)
             }

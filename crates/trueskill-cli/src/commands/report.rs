@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 use factorgraph_terminal::{Failure, OutputFile, Progress, note};
-use trueskill::{History, League};
 
 use crate::leaderboard::{Filters, records};
 use crate::log_options::LogOptions;
-use crate::model_options::{ModelOptions, explain_failure};
+use crate::model_options::{ModelOptions, Unasked};
 use crate::report::{Report, Upsets};
+use crate::setup::Setup;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,29 +38,22 @@ pub struct ReportOptions {
 
 impl ReportOptions {
     pub fn run(&self) -> Result<(), Failure> {
-        let file = OutputFile::new(&self.output, self.logs.paths.iter().chain(&self.model.priors))?;
-        let chosen = self.model.model()?;
-        let mut loaded = self.logs.load()?;
-        let priors = self.model.priors(&self.logs, &mut loaded)?;
-        let mut league = League::new(chosen.model);
-        let mut history = History::new(chosen.model, loaded.log.clone());
-        for (id, rating) in priors {
-            league.set_rating(loaded.log.key(id).clone(), rating)?;
-            history.set_prior(loaded.log.key(id).clone(), rating)?;
-        }
+        let file = OutputFile::new(&self.output, self.logs.paths.iter().chain(self.model.files()))?;
+        let mut setup = Setup::new(&self.logs, &self.model, Unasked::Published)?;
+        setup.loaded = self.logs.require_matches(setup.loaded)?;
+        let (loaded, chosen) = (&setup.loaded, setup.model()?);
+        let mut league = setup.league(&chosen)?;
 
         let (log, progress, mut upsets) = (&loaded.log, Progress::new("Rating"), Upsets::default());
-        let explain = |error| explain_failure(error, &loaded);
+        let explain = |error| setup.explain(error);
         league.rate_log_with_previews(log, |preview| upsets.consider(preview)).map_err(explain)?;
         let ratings = log.keys().map(|name| league.rating(name));
-        let standings = self.filters.standings(&loaded, ratings, &records(log), self.logs.date_order)?;
-        let show = |sweep, _| progress.set(format_args!("Smoothing the curves: sweep {sweep}"));
-        let curves = history.smooth_with_progress(show).map_err(explain)?;
+        let standings = self.filters.standings(loaded, ratings, &records(log), self.logs.date_order)?;
         drop(progress);
+        let curves = setup.curves(&chosen, None)?;
 
         let title = self.title.clone().unwrap_or_else(|| title_of(&self.logs.paths));
-        let report =
-            Report { loaded: &loaded, chosen: &chosen, league: &league, curves: &curves, upsets: &upsets };
+        let report = Report { loaded, chosen: &chosen, league: &league, curves: &curves, upsets: &upsets };
         let page = report.page(title, &standings)?;
         file.write(|out| page.write(out))?;
         note(format_args!("{chosen}\nWrote {}.", self.output.display()));

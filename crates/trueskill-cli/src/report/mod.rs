@@ -38,7 +38,7 @@ impl Report<'_> {
         let caveat =
             if allows_unseen_draws { " The model allows draws, though there have been none." } else { "" };
         let describe = |(parameter, value): (trueskill::Parameter, f64)| {
-            (parameter.name().replace('_', " "), parameter.description(), rounded(value).to_string())
+            (parameter.name().replace('_', " "), parameter.description(), rounded(value))
         };
         Ok(Page {
             title,

@@ -21,18 +21,26 @@ fn main() {
 
 fn single_matches(race: &mut Race) {
     let mut random = Rng::with_seed(1);
-    let ours: Vec<_> = (0..4096).map(|_| Rating { mu: 20.0 + 10.0 * random.f64(), sigma: 1.0 + 7.0 * random.f64() }).collect();
+    let ours: Vec<_> = (0..4096)
+        .map(|_| Rating { mu: 20.0 + 10.0 * random.f64(), sigma: 1.0 + 7.0 * random.f64() })
+        .collect();
     let theirs: Vec<_> = ours.iter().map(|rating| TrueSkillRating::from((rating.mu, rating.sigma))).collect();
     let (model, config) = (TrueSkill::default(), TrueSkillConfig::new());
     // Each job rates one match for every `size` ratings.
     macro_rules! compare {
         ($work:expr, $size:expr, |$players:ident| $our_match:expr, $their_match:expr) => {
             let matches = ours.len() / $size;
-            let peer = race.time($work, "skillratings", matches, || theirs.chunks($size).for_each(|$players| _ = black_box($their_match)));
-            race.enter($work, matches, peer, || ours.chunks($size).for_each(|$players| _ = black_box($our_match.unwrap())));
+            let peer = race.time($work, "skillratings", matches, || {
+                theirs.chunks($size).for_each(|$players| _ = black_box($their_match))
+            });
+            race.enter($work, matches, peer, || {
+                ours.chunks($size).for_each(|$players| _ = black_box($our_match.unwrap()))
+            });
         };
     }
-    for (work, outcome, their_outcome) in [("one 1v1", Outcome::Win, Outcomes::WIN), ("one 1v1 draw", Outcome::Draw, Outcomes::DRAW)] {
+    for (work, outcome, their_outcome) in
+        [("one 1v1", Outcome::Win, Outcomes::WIN), ("one 1v1 draw", Outcome::Draw, Outcomes::DRAW)]
+    {
         compare!(
             work,
             2,
@@ -50,14 +58,22 @@ fn single_matches(race: &mut Race) {
         "one 4v4",
         8,
         |players| black_box(&model).rate(black_box(&[&players[..4], &players[4..]]), black_box(&[1, 2])),
-        peer::trueskill_two_teams(&players[..4], &players[4..], black_box(&Outcomes::WIN), black_box(&config))
+        peer::trueskill_two_teams(
+            &players[..4],
+            &players[4..],
+            black_box(&Outcomes::WIN),
+            black_box(&config)
+        )
     );
     compare!(
         "one 8-way",
         8,
         |players| black_box(&model).rate(players.as_chunks::<1>().0, black_box(&[1, 2, 3, 4, 5, 6, 7, 8])),
         peer::trueskill_multi_team(
-            &std::array::from_fn::<_, 8, _>(|place| (&players[place..=place], MultiTeamOutcome::new(place + 1))),
+            &std::array::from_fn::<_, 8, _>(|place| (
+                &players[place..=place],
+                MultiTeamOutcome::new(place + 1)
+            )),
             black_box(&config),
             None
         )
@@ -71,7 +87,11 @@ fn single_matches(race: &mut Race) {
 }
 
 /// Matches between random players, who perform at their skill plus noise. `sizes` gives each match's teams.
-fn simulate(players: usize, matches: usize, mut sizes: impl FnMut(&mut Rng) -> Vec<usize>) -> Vec<Match<u32>> {
+fn simulate(
+    players: usize,
+    matches: usize,
+    mut sizes: impl FnMut(&mut Rng) -> Vec<usize>,
+) -> Vec<Match<u32>> {
     let mut random = Rng::with_seed(2);
     let skills: Vec<f64> = (0..players).map(|_| 25.0 / 3.0 * normal(&mut random)).collect();
     let mut pool: Vec<u32> = (0..players as u32).collect();
@@ -82,7 +102,10 @@ fn simulate(players: usize, matches: usize, mut sizes: impl FnMut(&mut Rng) -> V
         let teams: Vec<Vec<u32>> = sizes.iter().map(|&size| seated.by_ref().take(size).collect()).collect();
         let mut perform = |player: &u32| skills[*player as usize] + 25.0 / 6.0 * normal(&mut random);
         let performances: Vec<f64> = teams.iter().map(|team| team.iter().map(&mut perform).sum()).collect();
-        Match::ranked(teams, performances.iter().map(|own| performances.iter().filter(|&other| other > own).count() as u32))
+        Match::ranked(
+            teams,
+            performances.iter().map(|own| performances.iter().filter(|&other| other > own).count() as u32),
+        )
     };
     (0..matches).map(play).collect()
 }
@@ -94,7 +117,12 @@ fn rate_log<K: std::hash::Hash + Eq + Clone + std::fmt::Debug>(log: &MatchLog<K>
 }
 
 /// The peer on a log of `TEAMS` teams of `SIZE`, with its ratings in a plain array.
-fn peer_on_log<K, const TEAMS: usize, const SIZE: usize>(race: &mut Race, work: &str, log: &MatchLog<K>, most: usize) -> Option<f64> {
+fn peer_on_log<K, const TEAMS: usize, const SIZE: usize>(
+    race: &mut Race,
+    work: &str,
+    log: &MatchLog<K>,
+    most: usize,
+) -> Option<f64> {
     let game = |game: trueskill::MatchView| {
         let teams: [[u32; SIZE]; TEAMS] = game.players().as_chunks().0.try_into().unwrap();
         (teams, <[u32; TEAMS]>::try_from(game.ranks()).unwrap())
@@ -103,13 +131,17 @@ fn peer_on_log<K, const TEAMS: usize, const SIZE: usize>(race: &mut Race, work: 
     race.time(work, "skillratings", games.len(), || {
         let mut ratings = vec![TrueSkillRating::new(); log.player_count()];
         for (teams, ranks) in &games {
-            let (before, config) = (teams.map(|team| team.map(|id| ratings[id as usize])), black_box(&config));
+            let (before, config) =
+                (teams.map(|team| team.map(|id| ratings[id as usize])), black_box(&config));
             let mut store = |team: usize, after: &[TrueSkillRating]| {
                 teams[team].iter().zip(after).for_each(|(&id, &rating)| ratings[id as usize] = rating);
             };
-            let outcome = &[Outcomes::WIN, Outcomes::DRAW, Outcomes::LOSS][(ranks[0].cmp(&ranks[1]) as i8 + 1) as usize];
+            let outcome = &[Outcomes::WIN, Outcomes::DRAW, Outcomes::LOSS]
+                [(ranks[0].cmp(&ranks[1]) as i8 + 1) as usize];
             if TEAMS > 2 {
-                let ranked: [_; TEAMS] = std::array::from_fn(|team| (&before[team][..], MultiTeamOutcome::new(ranks[team] as usize)));
+                let ranked: [_; TEAMS] = std::array::from_fn(|team| {
+                    (&before[team][..], MultiTeamOutcome::new(ranks[team] as usize))
+                });
                 let after = peer::trueskill_multi_team(&ranked, config, None).unwrap();
                 after.iter().enumerate().for_each(|(team, after)| store(team, after));
             } else if SIZE > 1 {
@@ -141,7 +173,9 @@ fn logs(race: &mut Race) {
         return eprintln!("FACTORGRAPH_DATA is not set, so the football log is left out");
     };
     let path = std::path::Path::new(&data).join("matches/football.csv");
-    let log = trueskill_logs::read_logs(&[path], &Default::default()).unwrap().log;
+    let log = trueskill_logs::read_logs(&[trueskill_logs::Input::from_path(path)], &Default::default())
+        .unwrap()
+        .log;
     let peer = peer_on_log::<_, 2, 1>(race, "football log", &log, log.len());
     race.enter("football log", log.len(), peer, || rate_log(&log));
 }
@@ -153,12 +187,22 @@ fn awkward_logs(race: &mut Race) {
         let mut league = League::new(TrueSkill::default());
         duels.iter().for_each(|game| league.rate(game.clone()).unwrap());
     });
-    let weighted = simulate(20_000, 50_000, |_| vec![4, 4]).into_iter().map(|game| game.weights([(); 8].map(|()| random.f64())));
+    let weighted = simulate(20_000, 50_000, |_| vec![4, 4])
+        .into_iter()
+        .map(|game| game.weights([(); 8].map(|()| random.f64())));
     let awkward = [
-        ("log with one player in every 1v1", (1..100_000).map(|rival| if rival % 3 == 0 { Match::win(rival, 0) } else { Match::win(0, rival) }).collect()),
+        (
+            "log with one player in every 1v1",
+            (1..100_000)
+                .map(|rival| if rival % 3 == 0 { Match::win(rival, 0) } else { Match::win(0, rival) })
+                .collect(),
+        ),
         ("log of 1v1 among a million players", simulate(1_000_000, 2_000_000, |_| vec![1, 1])),
         ("log of 4v4 with weights", weighted.collect()),
-        ("log of 2 to 8 teams of 1 to 6", simulate(20_000, 5000, |random| (0..random.usize(2..=8)).map(|_| random.usize(1..=6)).collect())),
+        (
+            "log of 2 to 8 teams of 1 to 6",
+            simulate(20_000, 5000, |random| (0..random.usize(2..=8)).map(|_| random.usize(1..=6)).collect()),
+        ),
         ("log of 1,000-way", simulate(20_000, 50, |_| vec![1; 1000])),
     ];
     for (work, matches) in awkward {

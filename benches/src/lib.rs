@@ -23,7 +23,13 @@ impl Race {
     }
 
     /// The nanoseconds per item of a job's best sample, unless the filter leaves the job out.
-    pub fn time<R>(&mut self, work: &str, who: &str, items: usize, mut job: impl FnMut() -> R) -> Option<f64> {
+    pub fn time<R>(
+        &mut self,
+        work: &str,
+        who: &str,
+        items: usize,
+        mut job: impl FnMut() -> R,
+    ) -> Option<f64> {
         let mut best: Option<f64> = None;
         let mut group = self.criterion.benchmark_group(work);
         group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(items as u64));

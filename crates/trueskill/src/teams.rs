@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::error::Allowed;
 use crate::log::check_count;
-use crate::matchup::{Finish, Game, Member, Referee};
+use crate::matchup::{EvenGame, Finish, Game, Member, Referee};
 use crate::{Error, Outcome, Rating, TrueSkill};
 
 /// A member of a team: a [`Rating`], or `(rating, weight)` for partial play.
@@ -99,7 +99,8 @@ impl TrueSkill {
         first.check()?;
         second.check()?;
         let priors = [self.prior(first, 0.0), self.prior(second, 0.0)];
-        let duel = Duel { prior: |player| priors[player], ranks: outcome.ranks() };
+        let ranks = outcome.ranks();
+        let duel = EvenGame::new(&ranks, 1, |player| priors[player]);
         let mut rated = [first, second];
         Referee::with(|referee| referee.rate(self, &duel, false, |player, rating| rated[player] = rating))?;
         Ok(rated.into())
@@ -188,39 +189,6 @@ impl Chances {
             |lower: f64, upper: f64| truncation::log_mass(lead.mean(), lead.variance(), lower, upper).exp();
         let draw = if margin > 0.0 { mass(-margin, margin) } else { 0.0 };
         Self { win: mass(margin, f64::INFINITY), draw, loss: mass(f64::NEG_INFINITY, -margin) }
-    }
-}
-
-/// Two players. Its fixed sizes let the compiler unroll every loop over them.
-pub(crate) struct Duel<P> {
-    pub prior: P,
-    pub ranks: [u32; 2],
-}
-
-impl<P: Fn(usize) -> Gaussian> Game for Duel<P> {
-    #[inline(always)]
-    fn team_count(&self) -> usize {
-        2
-    }
-
-    #[inline(always)]
-    fn rank(&self, team: usize) -> u32 {
-        self.ranks[team]
-    }
-
-    #[inline(always)]
-    fn players(&self, team: usize) -> Range<usize> {
-        team..team + 1
-    }
-
-    #[inline(always)]
-    fn members(&self, team: usize) -> impl Iterator<Item = Member> {
-        std::iter::once(Member { prior: (self.prior)(team), weight: 1.0 })
-    }
-
-    #[inline(always)]
-    fn is_weighted(&self) -> bool {
-        false
     }
 }
 

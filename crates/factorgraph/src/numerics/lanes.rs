@@ -55,7 +55,13 @@ impl Number for Lanes {
 
     #[inline(always)]
     fn from_fn(mut lane_value: impl FnMut(usize) -> f64) -> Self {
-        Self(each_lane!(lane => lane_value(lane)))
+        // A loop, unlike the operators: the compiler vectorises a long body better that way.
+        let (mut values, mut lane) = ([0.0; WIDTH], 0);
+        while lane < WIDTH {
+            values[lane] = lane_value(lane);
+            lane += 1;
+        }
+        Self(values)
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@
 //! ```
 
 use super::convergence::MOST_AMPLIFICATION;
-use crate::numerics::vectorised;
+use crate::numerics::{Lanes, Number, vectorised};
 
 const DEPTH: usize = 10;
 
@@ -126,25 +126,26 @@ impl Anderson {
 
 /// `a · b` and `a · c`, summed in the same order on every processor.
 fn dot_products(a: &[f32], b: &[f32], c: &[f64]) -> (f64, f64) {
-    const STRIDE: usize = 16;
-    let (mut ab, mut ac) = ([0.0; STRIDE], [0.0; STRIDE]);
-    vectorised(
+    const STRIDE: usize = Lanes::LANES;
+    let (a, b, c) = (a.as_chunks::<STRIDE>(), b.as_chunks::<STRIDE>(), c.as_chunks::<STRIDE>());
+    let (ab, ac) = vectorised(
         #[inline(always)]
         || {
-            let mut add = |a: &[f32], b: &[f32], c: &[f64]| {
-                for lane in 0..a.len() {
-                    ab[lane] += f64::from(a[lane]) * f64::from(b[lane]);
-                    ac[lane] += f64::from(a[lane]) * c[lane];
-                }
-            };
-            let (a, b, c) = (a.as_chunks::<STRIDE>(), b.as_chunks::<STRIDE>(), c.as_chunks::<STRIDE>());
+            let (mut ab, mut ac) = (Lanes::from(0.0), Lanes::from(0.0));
             for ((a, b), c) in a.0.iter().zip(b.0).zip(c.0) {
-                add(a, b, c);
+                let a = Lanes::from_fn(|lane| a[lane].into());
+                ab += a * Lanes::from_fn(|lane| b[lane].into());
+                ac += a * Lanes(*c);
             }
-            add(a.1, b.1, c.1);
+            (ab, ac)
         },
     );
-    (ab.iter().sum(), ac.iter().sum())
+    let rest =
+        a.1.iter().zip(b.1).zip(c.1).map(|((&a, &b), c)| (f64::from(a) * f64::from(b), f64::from(a) * c));
+    ab.0.into_iter()
+        .zip(ac.0)
+        .chain(rest)
+        .fold((0.0, 0.0), |sums, terms| (sums.0 + terms.0, sums.1 + terms.1))
 }
 
 /// Solves the positive definite system in place, by elimination. Returns whether the solution is finite.

@@ -6,7 +6,7 @@ use factorgraph::numerics::{Lanes, Number};
 use foldhash::fast::FixedState;
 
 use super::fixtures::Fixtures;
-use super::levels::{Levels, WINDOW};
+use super::levels::Levels;
 use super::roster::Roster;
 use super::seating::Seating;
 use crate::matchup::{Finish, Game, Referee};
@@ -14,6 +14,9 @@ use crate::{Error, Rating};
 
 /// With fewer matches than this, single runs are quicker than lanes.
 const FEWEST_FOR_LANES: usize = 3;
+
+/// Matches of mixed shapes need large levels, if many are to be alike.
+const MIXED_LEVEL: usize = 512;
 
 pub(super) struct Bulk<F, T> {
     fixtures: F,
@@ -37,22 +40,33 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
         }
     }
 
-    /// Rates the first `matches` matches. `is_uniform` says that they all have one shape.
-    pub fn rate(&mut self, referee: &mut Referee, matches: usize, is_uniform: bool) -> Result<(), Error> {
+    /// Rates the first `matches` matches.
+    pub fn rate(&mut self, referee: &mut Referee, matches: usize) -> Result<(), Error> {
         if matches < FEWEST_FOR_LANES {
             return (0..matches).try_for_each(|index| self.rate_alone(referee, index));
         }
-        let (mut levels, fixtures) = (Levels::new(self.roster.entries.len()), self.fixtures);
-        for start in (0..matches).step_by(WINDOW) {
-            for level in levels.cut(start..matches.min(start + WINDOW), |index| fixtures.players(index)) {
-                if is_uniform || level.len() < FEWEST_FOR_LANES {
-                    self.rate_alike(referee, level)?;
-                } else {
-                    self.rate_by_shape(referee, level)?;
-                }
+        let mut levels = Levels::with_capacity(if F::HAVE_ONE_SHAPE { Lanes::LANES } else { MIXED_LEVEL });
+        for index in 0..matches {
+            let (players, entries) = (self.fixtures.players(index), &mut self.roster.entries);
+            let earliest = players.iter().fold(0, |level, &id| entries[id as usize].free_from.max(level));
+            let level = levels.place(index as u32, earliest);
+            players.iter().for_each(|&id| entries[id as usize].free_from = level + 1);
+            while levels.is_due() {
+                self.rate_level(referee, levels.pop())?;
             }
         }
+        while !levels.is_empty() {
+            self.rate_level(referee, levels.pop())?;
+        }
         Ok(())
+    }
+
+    fn rate_level(&mut self, referee: &mut Referee, level: &[u32]) -> Result<(), Error> {
+        if F::HAVE_ONE_SHAPE || level.len() < FEWEST_FOR_LANES {
+            self.rate_alike(referee, level)
+        } else {
+            self.rate_by_shape(referee, level)
+        }
     }
 
     fn rate_by_shape(&mut self, referee: &mut Referee, level: &[u32]) -> Result<(), Error> {

@@ -3,10 +3,9 @@
 use factorgraph::Gaussian;
 
 use crate::MatchLog;
-use crate::matchup::{Game, Logged};
-use crate::teams::Duel;
+use crate::matchup::{EvenGame, Game, Logged};
 
-/// A way to read a log's matches. The commonest kind of log has its own, with nothing to look up.
+/// A way to read a log's matches. A log of one shape has its own, with nothing to look up.
 pub(super) trait Fixtures<'a>: Copy + 'a {
     /// Whether every match is sure to have the same shape.
     const HAVE_ONE_SHAPE: bool = false;
@@ -17,27 +16,35 @@ pub(super) trait Fixtures<'a>: Copy + 'a {
         'a: 'b;
 }
 
-/// A log in which every match is between two players of full weight.
+/// A log in which all matches have as many teams, all teams as many players, and nobody a weight. With
+/// `DUELS` the compiler knows that these are two and one.
 #[derive(Clone, Copy)]
-pub(super) struct AllDuels<'a> {
-    players: &'a [[u32; 2]],
-    ranks: &'a [[u32; 2]],
+pub(super) struct Even<'a, const DUELS: bool> {
+    players: &'a [u32],
+    ranks: &'a [u32],
+    teams: usize,
+    size: usize,
 }
 
-impl<'a> AllDuels<'a> {
-    pub fn of<K>(log: &'a MatchLog<K>) -> Option<Self> {
+impl<'a, const DUELS: bool> Even<'a, DUELS> {
+    pub fn new<K>(log: &'a MatchLog<K>, teams: usize, size: usize) -> Self {
         let (players, ranks) = log.players_and_ranks();
-        let duels = Self { players: players.as_chunks().0, ranks: ranks.as_chunks().0 };
-        (log.uniform_shape() == Some((2, 1)) && !log.has_weights()).then_some(duels)
+        Self { players, ranks, teams, size }
+    }
+
+    #[inline(always)]
+    fn shape(self) -> (usize, usize) {
+        if DUELS { (2, 1) } else { (self.teams, self.size) }
     }
 }
 
-impl<'a> Fixtures<'a> for AllDuels<'a> {
+impl<'a, const DUELS: bool> Fixtures<'a> for Even<'a, DUELS> {
     const HAVE_ONE_SHAPE: bool = true;
 
     #[inline(always)]
     fn players(self, index: usize) -> &'a [u32] {
-        &self.players[index]
+        let (teams, size) = self.shape();
+        &self.players[index * teams * size..][..teams * size]
     }
 
     #[inline(always)]
@@ -45,8 +52,8 @@ impl<'a> Fixtures<'a> for AllDuels<'a> {
     where
         'a: 'b,
     {
-        let players = self.players[index];
-        Duel { prior: move |player: usize| priors(players[player]), ranks: self.ranks[index] }
+        let ((teams, size), players) = (self.shape(), self.players(index));
+        EvenGame::new(&self.ranks[index * teams..][..teams], size, move |player| priors(players[player]))
     }
 }
 

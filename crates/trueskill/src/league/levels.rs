@@ -1,57 +1,66 @@
-//! Cuts a run of matches into levels. No two matches of a level share a player, and each player's matches
-//! keep their order, so rating level by level gives what rating match by match would.
+//! Packs a stream of matches into levels. No two matches of a level share a player, and each player's
+//! matches keep their order, so rating level by level gives what rating match by match would.
+//!
+//! Only a few levels are open at a time, and the oldest is rated as soon as it is full. A match's players
+//! are then still in cache from when it was placed.
 
-use std::ops::Range;
-
-/// Matches are levelled this many at a time, which bounds the memory and keeps them in cache.
-pub(super) const WINDOW: usize = 8192;
+const OPEN_LEVELS: usize = 64;
 
 pub(super) struct Levels {
-    /// For each player, the first level that is free, counted through all windows.
-    free: Vec<u32>,
-    floor: u32,
-    level_of: Vec<u32>,
-    ends: Vec<u32>,
-    sorted: Vec<u32>,
+    capacity: usize,
+    /// The open levels, counted from the start of the log.
+    oldest: u32,
+    end: u32,
+    /// Both are rings of `OPEN_LEVELS` levels.
+    sizes: [usize; OPEN_LEVELS],
+    matches: Vec<u32>,
+}
+
+#[inline(always)]
+fn ring(level: u32) -> usize {
+    level as usize % OPEN_LEVELS
 }
 
 impl Levels {
-    pub fn new(players: usize) -> Self {
-        Self { free: vec![0; players], floor: 0, level_of: Vec::new(), ends: Vec::new(), sorted: Vec::new() }
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self {
+            capacity,
+            oldest: 0,
+            end: 0,
+            sizes: [0; OPEN_LEVELS],
+            matches: vec![0; OPEN_LEVELS * capacity],
+        }
     }
 
-    /// The matches of the next window, level by level.
+    /// Puts a match in the first level from `earliest` on that has room, and returns that level. No level
+    /// may be [due](Self::is_due).
     #[inline(always)]
-    pub fn cut<'a>(
-        &mut self,
-        window: Range<usize>,
-        players: impl Fn(usize) -> &'a [u32],
-    ) -> impl Iterator<Item = &[u32]> {
-        self.level_of.resize(window.len(), 0);
-        self.ends.clear();
-        self.ends.resize(window.len(), 0);
-        let mut depth = 0;
-        for (index, level_of) in window.clone().zip(&mut self.level_of) {
-            let players = players(index);
-            let level = players.iter().fold(self.floor, |level, &id| level.max(self.free[id as usize]));
-            players.iter().for_each(|&id| self.free[id as usize] = level + 1);
-            *level_of = level - self.floor;
-            self.ends[*level_of as usize] += 1;
-            depth = depth.max(*level_of + 1);
+    pub fn place(&mut self, index: u32, earliest: u32) -> u32 {
+        let mut level = earliest.max(self.oldest);
+        while self.sizes[ring(level)] == self.capacity {
+            level += 1;
         }
-        self.floor += depth;
-        self.ends.truncate(depth as usize);
-        let mut start = 0;
-        self.ends.iter_mut().for_each(|count| start += std::mem::replace(count, start));
-        self.sorted.resize(window.len(), 0);
-        for (index, &level) in window.zip(&self.level_of) {
-            self.sorted[self.ends[level as usize] as usize] = index as u32;
-            self.ends[level as usize] += 1;
-        }
-        let mut start = 0;
-        self.ends
-            .iter()
-            .map(move |&end| std::mem::replace(&mut start, end) as usize..end as usize)
-            .map(|level| &self.sorted[level])
+        self.matches[ring(level) * self.capacity + self.sizes[ring(level)]] = index;
+        self.sizes[ring(level)] += 1;
+        self.end = self.end.max(level + 1);
+        level
+    }
+
+    /// Whether the oldest level is full, or holds up a new one.
+    #[inline(always)]
+    pub fn is_due(&self) -> bool {
+        self.sizes[ring(self.oldest)] == self.capacity || (self.end - self.oldest) as usize == OPEN_LEVELS
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.oldest == self.end
+    }
+
+    /// Closes the oldest level, and returns its matches.
+    #[inline(always)]
+    pub fn pop(&mut self) -> &[u32] {
+        let slot = ring(self.oldest);
+        self.oldest += 1;
+        &self.matches[slot * self.capacity..][..std::mem::take(&mut self.sizes[slot])]
     }
 }

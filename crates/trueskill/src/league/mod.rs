@@ -21,9 +21,9 @@ use crate::matchup::Referee;
 use crate::{Error, Match, MatchLog, Rating, TrueSkill};
 use bulk::Bulk;
 pub use filtering::Preview;
-use fixtures::{AllDuels, Fixtures};
+use fixtures::{Even, Fixtures};
 pub use forecast::{Balanced, Forecast, Occasion};
-use roster::Roster;
+use roster::{Entry, Roster};
 
 /// What a league knows about one player.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -162,8 +162,9 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
         if self.model.has_terms() {
             return self.filter(log, scored, None);
         }
-        match AllDuels::of(log) {
-            Some(duels) => self.learn_from(duels, log, scored),
+        match log.uniform_shape().filter(|_| !log.has_weights()) {
+            Some((2, 1)) => self.learn_from(Even::<true>::new(log, 2, 1), log, scored),
+            Some((teams, size)) => self.learn_from(Even::<false>::new(log, teams, size), log, scored),
             None => self.learn_from(log, log, scored),
         }
     }
@@ -175,21 +176,19 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
         scored: bool,
     ) -> Result<f64, Error> {
         let known: Vec<_> = log.keys().map(|key| self.players.get_index_of(key)).collect();
+        let newcomer = self.newcomer();
         let entries =
-            known.iter().map(|index| index.map_or(self.newcomer(), |index| self.players[index]).into());
+            known.iter().map(|index| Entry::new(index.map_or(&newcomer, |index| &self.players[index])));
         let earlier = self.clock_offset(log);
         let time = |index| earlier + log.view(index).time();
         let mut bulk =
             Bulk::new(fixtures, time, Roster { model: self.model, entries: entries.collect() }, scored);
-        let is_uniform = log.uniform_shape().is_some() && !log.has_weights();
-        Referee::with(|referee| bulk.rate(referee, log.len(), is_uniform))?;
+        Referee::with(|referee| bulk.rate(referee, log.len()))?;
 
         self.players.reserve(known.iter().filter(|index| index.is_none()).count());
         for ((key, index), entry) in log.keys().zip(known).zip(bulk.roster.entries) {
-            match index {
-                Some(index) => self.players[index] = entry.into(),
-                None => _ = self.players.insert(key.clone(), entry.into()),
-            }
+            let index = index.unwrap_or_else(|| self.players.insert_full(key.clone(), newcomer).0);
+            entry.update(&mut self.players[index]);
         }
         self.count_matches(log);
         Ok(bulk.evidence.unwrap_or(0.0))

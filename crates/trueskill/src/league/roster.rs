@@ -11,13 +11,16 @@ pub(super) struct Roster {
     pub entries: Vec<Entry>,
 }
 
-/// A [`Player`] in 32 bytes.
+/// All that a match needs to know about a player, in half a cache line.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     rating: Rating,
     /// NaN before the first match.
     last_played: f64,
-    matches: u64,
+    /// The number of matches in this log.
+    matches: u32,
+    /// The first level in which the player has no match yet.
+    pub free_from: u32,
 }
 
 impl Roster {
@@ -40,24 +43,26 @@ impl Roster {
     pub fn record<N: Number>(&mut self, ids: &[u32], time: N, mu: N, sigma: N) {
         for (lane, &id) in ids.iter().enumerate().take(N::LANES) {
             let entry = &mut self.entries[id as usize];
-            let rating = Rating { mu: mu.lane(lane), sigma: sigma.lane(lane) };
-            *entry = Entry {
-                rating,
-                last_played: Number::max(entry.last_played, time.lane(lane)),
-                matches: entry.matches + 1,
-            };
+            entry.rating = Rating { mu: mu.lane(lane), sigma: sigma.lane(lane) };
+            entry.last_played = Number::max(entry.last_played, time.lane(lane));
+            entry.matches += 1;
         }
     }
 }
 
-impl From<Player> for Entry {
-    fn from(Player { rating, matches, last_played }: Player) -> Self {
-        Self { rating, matches, last_played: last_played.unwrap_or(f64::NAN) }
+impl Entry {
+    pub fn new(player: &Player) -> Self {
+        Self {
+            rating: player.rating,
+            last_played: player.last_played.unwrap_or(f64::NAN),
+            matches: 0,
+            free_from: 0,
+        }
     }
-}
 
-impl From<Entry> for Player {
-    fn from(Entry { rating, matches, last_played }: Entry) -> Self {
-        Self { rating, matches, last_played: (!last_played.is_nan()).then_some(last_played) }
+    pub fn update(self, player: &mut Player) {
+        player.rating = self.rating;
+        player.last_played = (!self.last_played.is_nan()).then_some(self.last_played);
+        player.matches += u64::from(self.matches);
     }
 }

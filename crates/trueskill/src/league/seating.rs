@@ -72,7 +72,11 @@ impl Seating {
                     solver.set_weight(seat, Lanes(weights))?;
                 }
                 for (place, &wins) in self.wins.iter().enumerate() {
-                    solver.set_outcome(place, Lanes::from_fn(|lane| wins[lane].into()).above(0.0), &roster.model)?;
+                    solver.set_outcome(
+                        place,
+                        Lanes::from_fn(|lane| wins[lane].into()).above(0.0),
+                        &roster.model,
+                    )?;
                 }
                 solver.run.solve()?;
                 let evidence = match evidence {

@@ -122,7 +122,8 @@ impl Lineup {
     /// Whether the team in a place beat the next one, rather than tied with it.
     #[inline(always)]
     pub fn beats_next(&self, game: &impl Game, place: usize) -> bool {
-        let [better, worse] = if game.team_count() == 2 { [0, 1] } else { [self.order[place], self.order[place + 1]] };
+        let [better, worse] =
+            if game.team_count() == 2 { [0, 1] } else { [self.order[place], self.order[place + 1]] };
         game.rank(better) != game.rank(worse)
     }
 

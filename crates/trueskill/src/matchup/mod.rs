@@ -1,6 +1,7 @@
 //! Rating one match on the engine.
 
 mod cache;
+mod even;
 mod graph;
 mod lineup;
 mod logged;
@@ -13,6 +14,7 @@ use factorgraph::Gaussian;
 use factorgraph::numerics::Lanes;
 
 pub(crate) use cache::Solvers;
+pub(crate) use even::EvenGame;
 pub(crate) use graph::{Finish, MatchGraph, Shape};
 pub(crate) use lineup::{Game, Lineup, Member};
 pub(crate) use logged::Logged;

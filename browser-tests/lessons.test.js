@@ -7,13 +7,14 @@ import { cargoRun, open, overlaps, scratch } from "./browser.js";
 
 /** Each lesson's runs, with a belief that the page must end on. */
 const lessons = {
-  hotel_murder: { murder: "part-timer 60%" },
-  sum_product: { chain: "yes 62%", causes: "yes 78%", explaining: "yes 57%", factors: "no 61%" },
-  hidden_markov: { sums: "sun 71%", maxima: "cloud 48%" },
-  loopy_grid: { picture: "ink 100%", oscillation: "yes 95%", damped: "yes 51%", echo: "yes 96%" },
-  gaussian_chain: { chain: "N(1.53, 0.723)", product: "N(14, 0.8)", sum: "N(16, 1.3)" },
+  hotel_murder: { murder: "part-timer: 60%" },
+  sum_product: { chain: "yes: 62%", causes: "yes: 78%", explaining: "yes: 57%", factors: "yes: 54%" },
+  hidden_markov: { sums: "sun: 71%", maxima: "cloud: 48%" },
+  loopy_grid: { picture: "ink: 99%", oscillation: "yes: 95%", damped: "yes: 51%", echo: "yes: 96%" },
+  gaussian_chain: { boat: "N(1.53, 0.723)", product: "N(14, 0.8)", sum: "N(16, 1.3)" },
   truncation: { win: "N(3.32, 3.69)", draw: "N(-0.0413, 0.33)" },
   trueskill_match: { match: "N(32.8, 43.7)" },
+  trueskill_league: { circle: "N(25, " },
 };
 
 for (const [lesson, runs] of Object.entries(lessons)) {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use factorgraph::factors::{Noise, Prior, Sum};
 use factorgraph::ndarray::{Array1, Array2, Axis};
 use factorgraph::{FactorGraph, Gaussian};
-use factorgraph_examples::{Lesson, check_gaussian, heading, print_block, say, show, show_messages};
+use factorgraph_examples::{Lesson, check_gaussian, heading, print_block, say, show_messages};
 use factorgraph_explain::{Explainer, Explanation};
 
 /// Where the boat is thought to start: a mean and a variance.
@@ -23,7 +23,7 @@ fn main() -> Result<()> {
         Two operations do all the work.
     "};
     let (product, sum) = (product()?, sum()?);
-    let chain = drifting_boat()?;
+    let boat = drifting_boat()?;
 
     heading("Try this");
     say! {"
@@ -32,7 +32,7 @@ fn main() -> Result<()> {
 
         Next: cargo run --example truncation
     "};
-    lesson.end(&[("chain", &chain), ("product", &product), ("sum", &sum)])
+    lesson.end(&[("boat", &boat), ("product", &product), ("sum", &sum)])
 }
 
 fn product() -> Result<Explanation> {
@@ -75,7 +75,7 @@ fn sum() -> Result<Explanation> {
     graph.add(Prior::from_mean_variance(2.0, 0.5), tide)?;
     graph.add(Sum, (vec![depth, tide], water))?;
     let run = Explainer::new(&graph).title("A sum of Gaussians").record()?;
-    show(&run, "Sum → water")?;
+    show_messages(run.steps());
     Ok(run)
 }
 

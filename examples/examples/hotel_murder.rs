@@ -4,17 +4,19 @@ use anyhow::Result;
 use factorgraph::FactorGraph;
 use factorgraph::factors::Table;
 use factorgraph::ndarray::array;
-use factorgraph_examples::{Lesson, check, heading, print_block, say, show};
+use factorgraph_examples::{Lesson, check, heading, print_block, say, show_messages};
 use factorgraph_explain::Explainer;
 
 const SUSPECTS: [&str; 2] = ["chef", "part-timer"];
 const WEAPONS: [&str; 3] = ["knife", "crowbar", "poison"];
+/// The chance that the chef did it, before any clue.
+const CHEF: f64 = 0.2;
 /// The weapon that was found, as a position in `WEAPONS`.
 const FOUND: usize = 0;
 
 fn main() -> Result<()> {
     let lesson = Lesson::begin("Lesson 1: a murder at the hotel");
-    let prior = array![0.2, 0.8];
+    let prior = array![CHEF, 1.0 - CHEF];
     // A row for each suspect, a column for each weapon.
     let habits = array![[0.8, 0.1, 0.1], [0.3, 0.5, 0.2]];
 
@@ -23,7 +25,7 @@ fn main() -> Result<()> {
         A guest lies dead, and only the chef and the part-timer were in the hotel. Before any
         clue, we hold a PRIOR belief about who did it. We also know what each would reach for:
     "};
-    let row = |i: usize| format!("  {:12}{:5}    {}", SUSPECTS[i], prior[i], habits.row(i));
+    let row = |i: usize| format!("  {:12}{:5.2}    {}", SUSPECTS[i], prior[i], habits.row(i));
     print_block([format!("  {:12}prior    {}", "", WEAPONS.join(", ")), row(0), row(1)]);
 
     heading("By Bayes' rule");
@@ -37,7 +39,7 @@ fn main() -> Result<()> {
     "};
     let row = |i: usize| {
         format!(
-            "  {:12}{:5} × {:10} = {:7.2} {:12.2}",
+            "  {:12}{:5.2} × {:10} = {:7.2} {:12.2}",
             SUSPECTS[i], prior[i], likelihood[i], joint[i], by_hand[i]
         )
     };
@@ -64,8 +66,7 @@ fn main() -> Result<()> {
         The observed `weapon` sends 1 for what was found and 0 for the rest, which picks out a column.
     "};
     let run = Explainer::new(&graph).title("A murder at the hotel").record()?;
-    show(&run, "P(culprit) → culprit")?;
-    show(&run, "P(weapon|culprit) → culprit")?;
+    show_messages(run.steps());
 
     let posterior = graph.infer()?;
     let (verdict, chance) = (posterior.marginal(culprit)?, posterior.log_evidence().exp());
@@ -81,7 +82,7 @@ fn main() -> Result<()> {
     heading("Try this");
     say! {"
         In examples/examples/hotel_murder.rs, set FOUND to 1, the crowbar. Guess first: how sure
-        can you be now? Then go back to the knife, and find the prior that makes it a toss-up.
+        can you be now? Then go back to the knife, and find the value of CHEF that makes it a toss-up.
 
         Next: cargo run --example sum_product
     "};

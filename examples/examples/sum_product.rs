@@ -22,6 +22,7 @@ fn main() -> Result<()> {
           A factor multiplies itself by what its other variables sent it, and SUMS them out.
 
         A variable with only one message to pass on sends it unchanged; those steps are not shown.
+        One with none sends equal weights: a FLAT message, which says nothing.
     "};
     let runs = [chain()?, three_causes()?, explaining_away()?, any_factors()?];
     longer_chains()?;
@@ -108,7 +109,7 @@ fn any_factors() -> Result<Explanation> {
     let factors = [
         ("fA", graph.add(Table::new(array![1., 3.]), [x1])?),
         ("fB", graph.add(Table::new(array![4., 1.]), [x2])?),
-        ("fC", graph.add(Table::new(array![[[5., 1.], [1., 2.]], [[1., 2.], [3., 4.]]]), [x1, x2, x3])?),
+        ("fC", graph.add(Table::new(array![[[5., 1.], [1., 2.]], [[2., 1.], [3., 4.]]]), [x1, x2, x3])?),
         ("fD", graph.add(Table::new(array![[4., 2.], [1., 3.]]), [x3, x4])?),
         ("fE", graph.add(Table::new(array![[1., 2.], [6., 1.]]), [x3, x5])?),
     ];

@@ -13,7 +13,7 @@ pub use brute_force::BruteForce;
 pub use check::{check, check_gaussian, largest_gap, sample};
 pub use lesson::Lesson;
 pub use operations::Operations;
-pub use story::{heading, print_block, show, show_messages};
+pub use story::{heading, print_block, show_messages};
 
 #[doc(hidden)]
 pub use indoc::formatdoc;
@@ -29,3 +29,7 @@ mod extending {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/discrete.md")]
 mod discrete {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial.md")]
+mod tutorial {}

@@ -2,8 +2,7 @@
 
 use std::io::{self, ErrorKind, Write};
 
-use anyhow::{Context, Result};
-use factorgraph_explain::{Explanation, Step};
+use factorgraph_explain::Step;
 
 /// Prints a paragraph as `println!` would, without the indentation that it has in the source.
 #[macro_export]
@@ -29,18 +28,9 @@ pub fn heading(title: &str) {
     print_block(["", title, &"─".repeat(title.chars().count())]);
 }
 
-/// Prints the first message with this title, such as `P(rain) → rain`.
-pub fn show(explanation: &Explanation, title: &str) -> Result<()> {
-    let step = explanation.steps().iter().find(|step| step.title() == title);
-    print_step(step.with_context(|| format!("the run has no message {title:?}"))?);
-    Ok(())
-}
-
 /// Prints these messages, except those that a variable passes on unchanged.
 pub fn show_messages<'s>(steps: impl IntoIterator<Item = &'s Step>) {
-    steps.into_iter().filter(|step| !step.is_relay()).for_each(print_step);
-}
-
-fn print_step(step: &Step) {
-    print_block(step.to_string().lines().map(|line| format!("  {line}")));
+    for step in steps.into_iter().filter(|step| !step.is_relay()) {
+        print_block(step.to_string().lines().map(|line| format!("  {line}")));
+    }
 }

@@ -26,7 +26,7 @@ fn sum_product() {
             "A: yes 0.4298, no 0.5702 B: yes 0.6237, no 0.3763 C: yes 0.6791, no 0.3209",
             "A: yes 0.5796, no 0.4204 B: yes 0.3931, no 0.6069",
             "P(dead bulb | dark lamp) = 0.4534 P(dead bulb | dark lamp, fridge stopped) = 0.1129",
-            "x3: yes 0.3913, no 0.6087",
+            "x3: yes 0.5364, no 0.4636",
             // With h hidden variables in a chain, messages take 14h − 12 and brute force 2h × 2^h − 2h.
             "4 30 42 10 114 9198 20 254 19922906",
         ],
@@ -105,6 +105,21 @@ fn trueskill_match() {
             "3 25.000 ± 8.333 15.750 ± 6.934",
             "4 25.000 ± 8.333 26.495 ± 6.289",
             "a chance of 0.0030",
+        ],
+    );
+}
+
+#[test]
+fn trueskill_league() {
+    teaches(
+        "trueskill_league",
+        2,
+        &[
+            "Ana 22.904 ± 6.010 25.000 ± 5.419 Ben 25.039 ± 6.299 25.000 ± 5.419 Cy 25.110 ± 5.866 25.000 ± 5.419",
+            "1 7.1 6.8 6.7 2.1",
+            "10 4.4 4.1 3.4 1.9",
+            "40 2.8 3.9 2.0 2.0",
+            "TrueSkill did so 95% of the time, and Through Time 94%",
         ],
     );
 }

@@ -22,7 +22,7 @@ pub(crate) fn gaussian(gaussian: Gaussian, digits: usize) -> String {
     if gaussian.is_flat() {
         "flat".into()
     } else if gaussian.is_point() {
-        format!("= {}", rounded(mean, 6))
+        format!("exactly {}", rounded(mean, 6))
     } else {
         let extra = ((mean.abs() / variance.abs().sqrt()).log10() - 1.0).clamp(0.0, 10.0) as usize;
         format!("N({}, {})", rounded(mean, digits + extra), rounded(variance, digits))

@@ -2,8 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::notation::rounded;
 use crate::trace::{Step, Trace};
+
+/// With its indent, a line fits 100 columns.
+const LINE_COLUMNS: usize = 87;
 
 /// The title, then indented lines: the rule, its inputs, the working and the result.
 impl Display for Step {
@@ -23,7 +28,27 @@ fn part(
     mut heading: &str,
     lines: impl IntoIterator<Item = impl Display>,
 ) -> fmt::Result {
-    lines.into_iter().try_for_each(|line| write!(f, "\n    {:9}{line}", std::mem::take(&mut heading)))
+    for line in lines {
+        write!(f, "\n    {:9}", std::mem::take(&mut heading))?;
+        let mut column = 0;
+        for term in terms(&line.to_string()) {
+            if column > 0 && column + term.width() > LINE_COLUMNS {
+                write!(f, "\n{:14}", "")?;
+                column = 1;
+            }
+            f.write_str(term)?;
+            column += term.width();
+        }
+    }
+    Ok(())
+}
+
+/// Cuts before each operator that a long line may break at.
+fn terms(line: &str) -> impl Iterator<Item = &str> {
+    let starts_term =
+        move |&at: &usize| [" × ", " + "].iter().any(|operator| line[at..].starts_with(operator));
+    let ends = line.match_indices(' ').map(|(at, _)| at).filter(starts_term).chain([line.len()]);
+    ends.scan(0, move |start, end| Some(&line[std::mem::replace(start, end)..end]))
 }
 
 pub(crate) fn write(trace: &Trace, f: &mut Formatter<'_>) -> fmt::Result {

@@ -19,6 +19,14 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
+    pub fn weights(&self) -> Option<&[f64]> {
+        if let Self::Weights(weights) = self { Some(weights) } else { None }
+    }
+
+    pub fn gaussian(&self) -> Option<Gaussian> {
+        if let Self::Gaussian(gaussian) = self { Some(*gaussian) } else { None }
+    }
+
     pub fn is_flat(&self) -> bool {
         match self {
             Self::Weights(weights) => weights.iter().all(|weight| *weight == weights[0]),

@@ -27,7 +27,7 @@ pub(crate) fn caption(variable: &VariableNode, belief: &Value) -> String {
             let state = clipped(&variable.states[state], 12);
             if variable.observed { format!("= {state}") } else { format!("{state}: {:.0}%", 100.0 * weight) }
         }
-        Shape::Gaussian(gaussian) => notation::gaussian(*gaussian, 3),
+        Shape::Gaussian(gaussian) => notation::gaussian(*gaussian, 3).replace("exactly", "="),
         Shape::Opaque => clipped(&belief.text, LABEL_COLUMNS),
     }
 }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use factorgraph::Gaussian;
 
 use crate::notation::rounded;
-use crate::trace::{Shape, Trace, Value};
+use crate::trace::{Shape, Trace};
 
 const SAMPLES: usize = 41;
 /// The share of the box that the tallest curve reaches, leaving room for its stroke.
@@ -112,7 +112,7 @@ fn bars(weights: &[f64]) -> String {
     weights.iter().enumerate().map(bar).collect()
 }
 
-/// The axes that all of one variable's beliefs share, so that a belief is seen to move and sharpen.
+/// The axes that all of one variable's beliefs and messages share, so that they can be compared by eye.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {
     pub window: Window,
@@ -121,30 +121,33 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn for_each_variable(trace: &Trace) -> Vec<Self> {
-        let mut seen: Vec<Vec<&Value>> =
-            trace.variables.iter().map(|variable| vec![&variable.initial]).collect();
-        trace
-            .steps
-            .iter()
-            .flat_map(|step| &step.beliefs)
-            .for_each(|(variable, belief)| seen[*variable].push(belief));
-        let frame = |(seen, variable): (Vec<&Value>, &crate::trace::VariableNode)| {
-            let gaussians = seen.into_iter().chain(&variable.exact).filter_map(|value| match value.shape {
-                Shape::Gaussian(gaussian) => Some(gaussian),
-                _ => None,
-            });
-            let proper = gaussians.clone().filter(|gaussian| gaussian.variance() > 0.0);
-            let narrowest = proper.map(Gaussian::deviation).fold(f64::INFINITY, f64::min);
-            // A vague prior would squeeze everything that follows into a spike.
-            Self {
-                window: Window::around(
-                    gaussians.filter(|gaussian| gaussian.deviation() <= 8.0 * narrowest),
-                    3.2,
-                ),
-                narrowest,
-            }
+        let mut beliefs: Vec<Vec<Gaussian>> = (trace.variables.iter())
+            .map(|variable| {
+                variable
+                    .exact
+                    .iter()
+                    .chain([&variable.initial])
+                    .filter_map(|value| value.shape.gaussian())
+                    .collect()
+            })
+            .collect();
+        let mut messages = vec![Vec::new(); beliefs.len()];
+        for step in &trace.steps {
+            step.beliefs
+                .iter()
+                .for_each(|(variable, belief)| beliefs[*variable].extend(belief.shape.gaussian()));
+            step.message.iter().for_each(|sent| messages[sent.variable].extend(sent.value.shape.gaussian()));
+        }
+        let frame = |(beliefs, messages): (Vec<Gaussian>, Vec<Gaussian>)| {
+            let spread =
+                beliefs.iter().filter(|belief| belief.variance() > 0.0).map(|belief| belief.deviation());
+            let narrowest = spread.fold(f64::INFINITY, f64::min);
+            // A vague prior or message would squeeze everything else into a spike.
+            let sharp =
+                beliefs.into_iter().chain(messages).filter(|curve| curve.deviation() <= 8.0 * narrowest);
+            Self { window: Window::around(sharp, 3.0), narrowest }
         };
-        seen.into_iter().zip(&trace.variables).map(frame).collect()
+        beliefs.into_iter().zip(messages).map(frame).collect()
     }
 
     /// Beliefs are densities: the wider, the lower.
@@ -158,16 +161,8 @@ impl Frame {
         }
     }
 
-    /// A message has no scale of its own, so it fills the box, in a window widened to hold it.
-    pub fn message(self, shape: &Shape) -> (Window, String) {
-        match *shape {
-            Shape::Gaussian(gaussian) if gaussian.is_proper() => {
-                let own = Window::around([gaussian], 2.5);
-                let window =
-                    Window { low: own.low.min(self.window.low), high: own.high.max(self.window.high) };
-                (window, bell(window, gaussian, 1.0))
-            }
-            _ => (self.window, self.belief(shape)),
-        }
+    /// A message has no scale of its own, so it fills the box.
+    pub fn message(self, shape: &Shape) -> String {
+        shape.gaussian().map_or_else(|| self.belief(shape), |gaussian| bell(self.window, gaussian, 1.0))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value as Json, json};
 
 use crate::draw::graph::{Scene, caption};
-use crate::draw::plot::Window;
+
 use crate::draw::{self, convergence, escaped, projection};
 use crate::notation::number;
 use crate::trace::{Message, Shape, Step, Trace, Value};
@@ -74,7 +74,8 @@ impl Recording<'_> {
             "gist": step.gist,
             "sweep": sweep,
             "cursor": convergence::across(sweep, self.trace.sweeps.len()),
-            "rule": step.rule,
+            // No-break spaces keep a message's name on one line.
+        "rule": step.rule.replace(" → ", "\u{a0}→\u{a0}"),
             "working": step.working,
             "inputs": step.inputs.iter().map(|input| self.message(input)).collect::<Vec<_>>(),
             "message": step.message.as_ref().map(|message| self.message(message)),
@@ -84,17 +85,16 @@ impl Recording<'_> {
 
     fn message(&mut self, message: &Message) -> Json {
         let Message { edge, variable, to_variable, symbol, value } = message;
-        let (window, path) = self.scene.frames[*variable].message(&value.shape);
-        let plot = self.plot(*variable, value, window, path);
+        let plot = self.plot(*variable, value, self.scene.frames[*variable].message(&value.shape));
         json!({ "edge": edge, "variable": variable, "forward": to_variable, "symbol": symbol, "plot": plot })
     }
 
     fn belief(&mut self, variable: usize, belief: &Value) -> usize {
-        let frame = self.scene.frames[variable];
-        self.plot(variable, belief, frame.window, frame.belief(&belief.shape))
+        self.plot(variable, belief, self.scene.frames[variable].belief(&belief.shape))
     }
 
-    fn plot(&mut self, variable: usize, value: &Value, window: Window, path: String) -> usize {
+    fn plot(&mut self, variable: usize, value: &Value, path: String) -> usize {
+        let window = self.scene.frames[variable].window;
         let mut plot = json!({ "caption": caption(&self.trace.variables[variable], value), "path": path });
         match &value.shape {
             Shape::Weights(weights) if weights.len() <= LISTED_STATES => {

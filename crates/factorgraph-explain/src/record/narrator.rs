@@ -4,7 +4,7 @@ use factorgraph::factors::Table;
 use factorgraph::{FactorGraph, FactorId, Gaussian, Sent};
 
 use super::moments;
-use super::symbols::Symbols;
+use super::symbols::{Symbols, tidy};
 use super::values::LISTED_STATES;
 use crate::notation::{abridged, clipped, number};
 use crate::trace::{Message, Shape, Step, Trace, Value};
@@ -18,14 +18,6 @@ pub(super) struct Narrator<'n> {
     pub graph: &'n FactorGraph,
     pub trace: &'n Trace,
     pub maximises: bool,
-}
-
-fn as_weights(shape: &Shape) -> Option<&[f64]> {
-    if let Shape::Weights(weights) = shape { Some(weights) } else { None }
-}
-
-fn as_gaussian(shape: &Shape) -> Option<Gaussian> {
-    if let Shape::Gaussian(gaussian) = shape { Some(*gaussian) } else { None }
 }
 
 fn title(message: &Message) -> String {
@@ -108,7 +100,7 @@ impl Narrator<'_> {
                 abridged(factor.scope.iter().map(|&variable| name(variable)), LISTED_INPUTS, ", ")
             ),
         };
-        let is_discrete = inputs.iter().all(|input| as_weights(&input.value.shape).is_some());
+        let is_discrete = inputs.iter().all(|input| input.value.shape.weights().is_some());
         let summed = if inputs.is_empty() {
             function
         } else {
@@ -137,11 +129,11 @@ impl Narrator<'_> {
                 "A factor weighs itself by what its other variables said, and keeps their best case."
             }
         };
-        if let Some(own) = own.filter(|_| as_weights(&message.value.shape).is_none()) {
+        if let Some(own) = own.filter(|_| message.value.shape.weights().is_none()) {
             step.gist = "The true message is outside the family, so the factor fits the belief it would give, then divides the cavity out.";
             step.rule =
                 format!("cavity = {}\n{} = fit(cavity × {summed}) ÷ cavity", own.symbol, message.symbol);
-            let pair = as_gaussian(&own.value.shape).zip(as_gaussian(&message.value.shape));
+            let pair = own.value.shape.gaussian().zip(message.value.shape.gaussian());
             step.projection =
                 pair.and_then(|(cavity, site)| moments::project(self.graph, sent, cavity, site));
             step.working = step.projection.as_ref().map(moments::working).unwrap_or_default();
@@ -166,9 +158,11 @@ impl Narrator<'_> {
         let Some(symbolic) = rule(None).filter(|_| inputs.len() <= LISTED_INPUTS) else { return };
         let first_edge = message.edge - sent.port;
         let mut cavities = vec![None; self.graph.scope(sent.factor).len()];
-        inputs.iter().for_each(|input| cavities[input.edge - first_edge] = as_gaussian(&input.value.shape));
+        inputs.iter().for_each(|input| cavities[input.edge - first_edge] = input.value.shape.gaussian());
         step.rule += &format!("\n= {symbolic}");
-        if let Some(numeric) = rule(Some(&cavities)) {
+        if let Some(numeric) =
+            rule(Some(&cavities)).map(tidy).filter(|numeric| *numeric != message.value.text)
+        {
             step.working.insert(0, format!("{numeric} = {}", message.value.text));
         }
     }
@@ -177,7 +171,7 @@ impl Narrator<'_> {
     fn sums(&self, sent: &Sent, message: &Message, inputs: &[Message]) -> Option<Vec<String>> {
         let states = &self.trace.variables[message.variable].states;
         let cavities: Vec<_> =
-            inputs.iter().map(|input| as_weights(&input.value.shape)).collect::<Option<_>>()?;
+            inputs.iter().map(|input| input.value.shape.weights()).collect::<Option<_>>()?;
         let mut terms = vec![Vec::new()];
         for weights in &cavities {
             let possible = (0..weights.len()).filter(|&state| weights[state] > 0.0);
@@ -239,9 +233,8 @@ fn with_scale(lines: Vec<(String, f64)>) -> Vec<String> {
 
 fn product(states: &[String], shapes: &[&Shape], result: &Shape) -> Vec<String> {
     let joined = |parts: Vec<String>, operator: &str| parts.join(operator).replace("+ -", "− ");
-    if let Some(gaussians) = shapes.iter().map(|shape| as_gaussian(shape)).collect::<Option<Vec<_>>>() {
-        let Some(result) = as_gaussian(result).filter(|result| !result.is_point() && !result.is_flat())
-        else {
+    if let Some(gaussians) = shapes.iter().map(|shape| shape.gaussian()).collect::<Option<Vec<_>>>() {
+        let Some(result) = result.gaussian().filter(|result| !result.is_point() && !result.is_flat()) else {
             return Vec::new();
         };
         let over_variances = |top: fn(&Gaussian) -> f64| {
@@ -258,7 +251,7 @@ fn product(states: &[String], shapes: &[&Shape], result: &Shape) -> Vec<String> 
             format!("μ = σ² × ({}) = {}", over_variances(|part| part.mean()), number(result.mean())),
         ];
     }
-    let weights = shapes.iter().map(|shape| as_weights(shape)).collect::<Option<Vec<_>>>();
+    let weights = shapes.iter().map(|shape| shape.weights()).collect::<Option<Vec<_>>>();
     let Some(weights) = weights.filter(|_| states.len() <= LISTED_STATES) else { return Vec::new() };
     let line = |(state, name): (usize, &String)| {
         let factors = weights.iter().map(|weights| weights[state]);

@@ -17,6 +17,16 @@ fn operand(digits: String) -> String {
     if digits.starts_with('-') { format!("({digits})") } else { digits }
 }
 
+/// Takes the brackets off a negative number that opens a rule, where no operator comes before it.
+pub(super) fn tidy(rule: String) -> String {
+    match rule.strip_prefix("N((-").and_then(|rest| rest.split_once(')')) {
+        Some((digits, rest)) if digits.parse::<f64>().is_ok() && rest.starts_with([',', ' ']) => {
+            format!("N(-{digits}{rest}")
+        }
+        _ => rule,
+    }
+}
+
 impl Symbols<'_> {
     fn cavity(&self, port: usize) -> Option<Gaussian> {
         *self.cavities?.get(port)?

@@ -27,6 +27,7 @@ pub(crate) fn parse(text: &str) -> Result<Network, Fault> {
             size => Ok((at, size)),
         }
     })?;
+    let preamble = scanner.clone();
     let scopes = counted(&mut scanner, "the number of tables", |scanner| {
         counted(scanner, "the number of variables in a table", |scanner| {
             let at = scanner.offset();
@@ -36,6 +37,11 @@ pub(crate) fn parse(text: &str) -> Result<Network, Fault> {
             }
         })
     })?;
+    if directed && is_from_agrum(&text[preamble.offset()..scanner.offset()], &scopes) {
+        let cause = "this looks written by aGrUM, whose UAI tables have their parents in reverse order; \
+                     save it as BIF instead, or delete the `#` names if the last parent does vary fastest";
+        return Err(Fault::new(preamble.offset(), cause));
+    }
     let mut tables = Vec::with_capacity(scopes.len());
     for (index, scope) in scopes.into_iter().enumerate() {
         let at = scanner.offset();
@@ -67,6 +73,15 @@ pub(crate) fn parse(text: &str) -> Result<Network, Fault> {
         }
     }
     builder.finish(directed)
+}
+
+/// aGrUM ends each scope with three spaces and a name. Its tables pass every other check, with wrong numbers.
+fn is_from_agrum(preamble: &str, scopes: &[Vec<usize>]) -> bool {
+    let is_named = |line: &&str| {
+        line.split_once("   # ").is_some_and(|(scope, _)| scope.ends_with(|last: char| last.is_ascii_digit()))
+    };
+    scopes.iter().any(|scope| scope.len() > 2)
+        && preamble.lines().skip(1).filter(is_named).count() == scopes.len()
 }
 
 /// A count, then that many items.

@@ -82,6 +82,16 @@ fn uai_and_its_evidence() {
 }
 
 #[test]
+fn uai_from_agrum_is_not_misread() {
+    let text = garden().to_text(Format::Uai).unwrap();
+    let named = |gap: &str| {
+        text.replace("1 0\n1 1\n3 0 1 2\n", &format!("1 0{gap}# rain\n1 1{gap}# hose\n3 0 1 2{gap}# grass\n"))
+    };
+    refused(&named("   "), Format::Uai, "line 4: this looks written by aGrUM");
+    assert_eq!(Network::parse(&named(" "), Format::Uai).unwrap().tables(), garden().tables());
+}
+
+#[test]
 fn claimed_sizes_allocate_nothing() {
     refused("MARKOV 999999999999 2", Format::Uai, "the end of the file");
     refused("MARKOV 1 999999999999 0", Format::Uai, "the limit");

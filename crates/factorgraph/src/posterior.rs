@@ -56,6 +56,11 @@ impl Posterior {
         self.variables.belief(variable, Reals::new(&mut self.reals(variable.id())))
     }
 
+    /// The marginals of several variables, in their order.
+    pub fn marginals<F: Family>(&self, variables: &[Variable<F>]) -> Result<Vec<F::Belief>, Error> {
+        variables.iter().map(|&variable| self.marginal(variable)).collect()
+    }
+
     /// The natural log of the probability, or density, of the observations under the model; for
     /// factors that are not normalised, of the partition function. An approximate run estimates it by the
     /// Bethe formula. Beliefs that have not converged may give no estimate, and then it is minus infinity.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use factorgraph::Gaussian;
+
 use crate::Error;
 use crate::error::Allowed;
 
@@ -25,6 +27,18 @@ impl Rating {
     pub(crate) fn check(self) -> Result<(), Error> {
         Allowed::Location.check("mu", self.mu)?;
         Allowed::Deviation.check("sigma", self.sigma)
+    }
+}
+
+impl From<Rating> for Gaussian {
+    fn from(rating: Rating) -> Self {
+        Self::from_mean_deviation(rating.mu, rating.sigma)
+    }
+}
+
+impl From<Gaussian> for Rating {
+    fn from(belief: Gaussian) -> Self {
+        Self { mu: belief.mean(), sigma: belief.deviation() }
     }
 }
 

@@ -22,6 +22,12 @@ impl Prior {
     }
 }
 
+impl From<Gaussian> for Prior {
+    fn from(belief: Gaussian) -> Self {
+        Self::from_mean_variance(belief.mean(), belief.variance())
+    }
+}
+
 impl Factor for Prior {
     type Scope = Real;
     const EXACT: bool = true;

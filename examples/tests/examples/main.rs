@@ -1,22 +1,21 @@
 //! Runs every example as its reader would, and holds it to its numbers.
+//!
+//! Use `cargo test -p factorgraph-examples`: with `--test`, cargo does not rebuild the examples.
 
 mod custom_models;
 mod lessons;
 mod options;
 
-use std::fs;
-use std::path::Path;
 use std::process::{Command, Output};
+use std::{env, fs};
 
-fn root() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
-}
-
-/// `cargo run --example NAME -- ARGUMENTS`, from the root of the workspace.
+/// Runs an example that was built along with this test. Calling `cargo run` would compile the engine again,
+/// because it chooses other features.
 fn run(name: &str, arguments: &[&str]) -> Output {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(root()).args(["run", "--quiet", "--example", name, "--"]).args(arguments);
-    cargo.output().expect("cargo starts")
+    let test = env::current_exe().unwrap();
+    let profile = test.ancestors().nth(2).unwrap();
+    let example = profile.join("examples").join(name).with_extension(env::consts::EXE_EXTENSION);
+    Command::new(example).args(arguments).output().expect("`cargo test` builds the examples")
 }
 
 /// Runs an example, and returns what it prints. It must succeed and print each passage, spacing aside.
@@ -35,7 +34,7 @@ fn prints(name: &str, passages: &[&str]) -> String {
 #[test]
 fn every_example_has_a_test() {
     let tests = [include_str!("lessons.rs"), include_str!("custom_models.rs")].concat();
-    for entry in fs::read_dir(root().join("examples/examples")).unwrap() {
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
         assert!(tests.contains(&format!("fn {name}()")), "the example {name} has no test");

@@ -79,10 +79,8 @@ impl Cuts<'_> {
         let weights = context.scratch().window(0, self.cuts.len() + 1);
         for state in 0..weights.len() {
             let (lower, upper) = self.interval(state, context);
-            let ruled_out = noisy.is_point() & !(noisy.mean().above(lower) & noisy.mean().at_most(upper));
-            let degenerate = N::select(ruled_out, f64::NEG_INFINITY.into(), N::zero());
-            let regular = truncation::log_mass(noisy.mean(), noisy.variance(), lower, upper);
-            weights.set(state, N::select(noisy.is_proper(), regular, degenerate));
+            let at = |lane| log_mass(noisy.lane(lane), lower.lane(lane), upper.lane(lane));
+            weights.set(state, N::from_fn(at));
         }
         weights
     }
@@ -108,8 +106,12 @@ impl Cuts<'_> {
 
         let mut message = Gaussian::flat();
         if known.any() {
-            let (mean, variance) = truncation::message(noisy.mean(), noisy.variance(), lower, upper);
-            message = Gaussian::select(known, Gaussian::from_mean_variance(mean, variance), message);
+            let sent = if N::LANES == 1 {
+                lane_by_lane(single_message, noisy, lower, upper)
+            } else {
+                truncation::message(noisy.mean(), noisy.variance(), lower, upper)
+            };
+            message = Gaussian::select(known, Gaussian::from_mean_variance(sent.0, sent.1), message);
         }
         if level.is_wanted() || uncertain.any() {
             let weights = self.log_likelihoods(noisy, context);
@@ -131,7 +133,7 @@ impl Cuts<'_> {
         let mut belief = Blend::new();
         for (state, share) in shares.iter().enumerate() {
             let (lower, upper) = self.interval(state, context);
-            let (mean, variance) = truncation::moments(noisy.mean(), noisy.variance(), lower, upper);
+            let (mean, variance) = lane_by_lane(single_moments, noisy, lower, upper);
             belief.add(share, Gaussian::from_mean_variance(mean, variance));
         }
         belief.over(noisy)
@@ -160,4 +162,44 @@ impl Cuts<'_> {
         check.reserve(states);
         Ok(())
     }
+}
+
+// Only the message for a known state gains much from lanes. The rest is compiled once, for `f64`, which
+// keeps a model that uses these factors quick to build.
+
+#[inline(never)]
+fn log_mass(noisy: Gaussian, lower: f64, upper: f64) -> f64 {
+    if noisy.is_proper() {
+        truncation::log_mass(noisy.mean(), noisy.variance(), lower, upper)
+    } else if noisy.is_point() && !(lower < noisy.mean() && noisy.mean() <= upper) {
+        f64::NEG_INFINITY
+    } else {
+        0.0
+    }
+}
+
+#[inline(never)]
+fn single_message(noisy: Gaussian, lower: f64, upper: f64) -> (f64, f64) {
+    truncation::message(noisy.mean(), noisy.variance(), lower, upper)
+}
+
+#[inline(never)]
+fn single_moments(noisy: Gaussian, lower: f64, upper: f64) -> (f64, f64) {
+    truncation::moments(noisy.mean(), noisy.variance(), lower, upper)
+}
+
+#[inline]
+fn lane_by_lane<N: Number>(
+    rule: fn(Gaussian, f64, f64) -> (f64, f64),
+    noisy: Gaussian<N>,
+    lower: N,
+    upper: N,
+) -> (N, N) {
+    let (mut mean, mut variance) = (N::zero(), N::zero());
+    for lane in 0..N::LANES {
+        let result = rule(noisy.lane(lane), lower.lane(lane), upper.lane(lane));
+        mean.set_lane(lane, result.0);
+        variance.set_lane(lane, result.1);
+    }
+    (mean, variance)
 }

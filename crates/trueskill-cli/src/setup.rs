@@ -20,12 +20,28 @@ pub struct Setup {
 impl Setup {
     /// Reads everything. `unasked` is the model if no flag chooses one.
     pub fn new(logs: &LogOptions, flags: &ModelOptions, unasked: Unasked) -> Result<Self, Failure> {
+        Self::read(logs, flags, unasked, false)
+    }
+
+    /// As [`new`](Self::new), but keeps the scores even if the model does not use them.
+    pub fn with_scores(logs: &LogOptions, flags: &ModelOptions, unasked: Unasked) -> Result<Self, Failure> {
+        Self::read(logs, flags, unasked, true)
+    }
+
+    fn read(
+        logs: &LogOptions,
+        flags: &ModelOptions,
+        unasked: Unasked,
+        keep_scores: bool,
+    ) -> Result<Self, Failure> {
         let mut options = logs.reader_options();
         let named =
             options.columns.iter().find(|(role, _)| *role == Role::Context).map(|(_, header)| header.clone());
         let choice = flags.choose(named.as_ref().is_some_and(|header| !header.is_empty()), unasked)?;
-        options.outcomes_only =
-            unasked == Unasked::Published && !choice.must_fit && !choice.given.model.has_terms();
+        options.outcomes_only = !keep_scores
+            && unasked == Unasked::Published
+            && !choice.must_fit
+            && !choice.given.model.has_terms();
         if named.is_none() {
             let saved = choice.file.as_ref().and_then(|file| file.context.clone());
             options.columns.extend(saved.map(|header| (Role::Context, header)));

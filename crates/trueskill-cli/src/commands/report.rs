@@ -39,7 +39,7 @@ pub struct ReportOptions {
 impl ReportOptions {
     pub fn run(&self) -> Result<(), Failure> {
         let file = OutputFile::new(&self.output, self.logs.paths.iter().chain(self.model.files()))?;
-        let mut setup = Setup::new(&self.logs, &self.model, Unasked::Published)?;
+        let mut setup = Setup::with_scores(&self.logs, &self.model, Unasked::Published)?;
         setup.loaded = self.logs.require_matches(setup.loaded)?;
         let (loaded, chosen) = (&setup.loaded, setup.model()?);
         let mut league = setup.league(&chosen)?;

@@ -71,7 +71,9 @@ pub fn compare(names: &[String]) {
             println!("| {name} | {} | no answer | | | | |", row(ours));
         }
     }
-    assert!(!ratios.is_empty() || !names.is_empty(), "pyAgrum never ran; set PYTHON to a Python that has it");
+    if ratios.is_empty() {
+        return eprintln!("pyAgrum gave no answer; `PYTHON` must name a Python that has it");
+    }
     let mean = |column: usize| {
         (ratios.iter().map(|ratio| ratio[column].ln()).sum::<f64>() / ratios.len() as f64).exp()
     };

@@ -4,13 +4,19 @@
 use super::machine::Machine;
 use super::observer::Witness;
 use crate::families::Reals;
-use crate::graph::Role;
-use crate::plan::{Compiled, Freshness, Inbox, ResidualGraph};
+use crate::graph::{Role, VariableId};
+use crate::plan::{Compiled, Freshness, Inbox, ResidualGraph, Slots};
 use crate::schedule::Step;
+
+/// A variable with more messages is a hub. Passing each change on to all of its factors at once would
+/// take time quadratic in their number, so it passes them on between sweeps.
+const HUB_MESSAGES: u32 = 256;
 
 pub(crate) struct Residual {
     queue: Tournament,
     freshness: Vec<Freshness>,
+    /// Each hub, in order, and the change that it has received in this sweep.
+    hubs: Vec<(VariableId, f64)>,
     /// One factor's messages before it sends.
     old: Vec<f64>,
     coordinates: Vec<f64>,
@@ -28,6 +34,12 @@ impl Residual {
         Self {
             queue: Tournament::new(graph.steps.len()),
             freshness: plan.layout.variables.iter().map(Freshness::stale).collect(),
+            hubs: plan
+                .graph
+                .variables()
+                .filter(|id| is_hub(&plan.layout.variables[id.index()]))
+                .map(|id| (id, 0.0))
+                .collect(),
             old: vec![0.0; most],
             coordinates: vec![0.0; 2 * most],
         }
@@ -45,6 +57,13 @@ impl Residual {
             .iter_mut()
             .zip(&plan.layout.variables)
             .for_each(|(fresh, slots)| *fresh = Freshness::stale(slots));
+        for &(hub, _) in &self.hubs {
+            let inbox = plan.layout.inbox(hub);
+            let mut multiply = |products: &[_]| machine.multiply(inbox.slots.kind as usize, products);
+            for position in 0..inbox.slots.incoming {
+                self.freshness[hub.index()].refresh_cavity(inbox, position, &mut multiply);
+            }
+        }
         for _ in 0..graph.steps.len() {
             let Some(index) = self.queue.largest() else { break };
             self.queue.set(index, 0.0);
@@ -58,7 +77,9 @@ impl Residual {
             let mut kept = 0;
             for (variable, inbox @ Inbox { slots, .. }, position) in edges.clone() {
                 let mut multiply = |products: &[_]| machine.multiply(slots.kind as usize, products);
-                self.freshness[variable].refresh_cavity(inbox, position, &mut multiply);
+                if !is_hub(slots) {
+                    self.freshness[variable].refresh_cavity(inbox, position, &mut multiply);
+                }
                 let message = memory.window(inbox.message(position) as usize, slots.width as usize);
                 Reals::new(&mut self.old[kept..]).assign(message.iter());
                 kept += message.len();
@@ -88,12 +109,25 @@ impl Residual {
                 }
                 // Kept below infinity, which is for factors that a full visit has yet to reach.
                 let change = machine.family(kind).advance(memory, width, &slot, old).sqrt().min(1e100);
+                if is_hub(slots) {
+                    let hub = self.hubs.partition_point(|(hub, _)| hub.index() < variable);
+                    self.hubs[hub].1 += change;
+                    continue;
+                }
                 for next in graph.steps_at[variable].iter().map(|&next| next as usize) {
                     self.queue.add(next, if next == index { change * damping } else { change });
                 }
             }
         }
+        for (hub, change) in &mut self.hubs {
+            let change = std::mem::take(change);
+            graph.steps_at[hub.index()].iter().for_each(|&next| self.queue.add(next as usize, change));
+        }
     }
+}
+
+fn is_hub(slots: &Slots) -> bool {
+    slots.incoming > HUB_MESSAGES && slots.role != Role::Observed
 }
 
 /// Priorities in a complete binary tree of maxima. Ties go to the lowest index.

@@ -8,8 +8,11 @@ use std::cell::Cell;
 use std::ops::Mul;
 
 use super::Semiring;
-use super::rows::{Entry, fold_rows, map_rows};
+use super::rows::{BLOCK, Entry, fold_rows, map_rows};
 use crate::numerics::Number;
+
+/// How many rows are added up at once.
+const ROWS: usize = 3;
 
 /// One variable of a table.
 pub(crate) struct Axis<'a, N> {
@@ -79,15 +82,48 @@ fn peel<S: Semiring, N: Number, E: Entry<N>>(
     goes_on: bool,
 ) {
     let len = rest.len();
-    if let Some(message) = message {
-        for (state, out) in message.iter().enumerate() {
-            out.set(fold_rows(&table[state * len..][..len], later, <N as Mul>::mul, S::add));
+    match message {
+        // The last axis has no later cavity, so its message is the table itself.
+        Some(message) if len == 1 => weigh::<S, N, E>(table, later[0].get(), message, true),
+        Some(message) => {
+            for (state, out) in message.iter().enumerate() {
+                out.set(fold_rows(&table[state * len..][..len], later, <N as Mul>::mul, S::add));
+            }
         }
+        None => {}
     }
     if goes_on {
         weigh::<S, N, E>(&table[..len], cavity[0].get(), rest, true);
-        for (state, weight) in cavity.iter().enumerate().skip(1) {
+        let mut state = 1;
+        while len >= BLOCK && state + ROWS <= cavity.len() {
+            add_rows::<S, N, E>(&table[state * len..][..ROWS * len], &cavity[state..][..ROWS], rest);
+            state += ROWS;
+        }
+        for (state, weight) in cavity.iter().enumerate().skip(state) {
             weigh::<S, N, E>(&table[state * len..][..len], weight.get(), rest, false);
+        }
+    }
+}
+
+/// Adds [`ROWS`] weighted rows to `out` in one pass over it.
+#[inline(always)]
+fn add_rows<S: Semiring, N: Number, E: Entry<N>>(rows: &[E], weights: &[Cell<N>], out: &[Cell<N>]) {
+    let (len, weights) = (out.len(), [weights[0].get(), weights[1].get(), weights[2].get()]);
+    let rows = [&rows[..len], &rows[len..][..len], &rows[2 * len..][..len]];
+    let (blocks, rest) = out.as_chunks::<BLOCK>();
+    for (block, out) in blocks.iter().enumerate() {
+        let mut sums = [N::zero(); BLOCK];
+        for (index, sum) in sums.iter_mut().enumerate() {
+            *sum = out[index].get();
+            for (row, &weight) in rows.iter().zip(&weights) {
+                *sum = S::add(*sum, row.as_chunks::<BLOCK>().0[block][index].value() * weight);
+            }
+        }
+        out.iter().zip(sums).for_each(|(out, sum)| out.set(sum));
+    }
+    for (column, out) in (len - rest.len()..).zip(rest) {
+        for (row, &weight) in rows.iter().zip(&weights) {
+            out.set(S::add(out.get(), row[column].value() * weight));
         }
     }
 }

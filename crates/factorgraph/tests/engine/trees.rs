@@ -60,6 +60,25 @@ fn all_schedules_reach_one_fixed_point_on_weakly_coupled_loops() {
 }
 
 #[test]
+fn a_variable_with_many_factors_is_right_under_every_schedule() {
+    let (mut model, mut rng) = (Model::default(), Rng::with_seed(3));
+    let hub = model.variable(9);
+    for _ in 0..400 {
+        let leaf = model.variable(6);
+        model.table(vec![hub, leaf], || 1.0 + 0.2 * rng.f64());
+        model.table(vec![leaf, hub], || 1.0);
+    }
+    let exact = model.graph.infer().unwrap();
+    for schedule in schedules(&model.graph) {
+        let passed = model.graph.propagate(Settings::new().schedule(schedule)).unwrap();
+        assert_close(passed.log_evidence(), exact.log_evidence(), 1e-9);
+        for &variable in &model.variables {
+            assert_close(passed.marginal(variable).unwrap()[1], exact.marginal(variable).unwrap()[1], 1e-12);
+        }
+    }
+}
+
+#[test]
 fn two_coins_that_are_not_both_heads() {
     let mut graph = FactorGraph::new();
     let coins = ["first", "second"].map(|name| graph.boolean(name));

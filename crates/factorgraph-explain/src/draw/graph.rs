@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
+use factorgraph::Gaussian;
 use unicode_width::UnicodeWidthStr;
 
 use super::plot::Frame;
@@ -26,6 +27,10 @@ pub(crate) fn caption(variable: &VariableNode, belief: &Value) -> String {
             });
             let state = clipped(&variable.states[state], 12);
             if variable.observed { format!("= {state}") } else { format!("{state}: {:.0}%", 100.0 * weight) }
+        }
+        // A mean that is settling on zero would otherwise show its rounding error.
+        Shape::Gaussian(gaussian) if gaussian.mean().abs() < 1e-6 * gaussian.deviation() => {
+            notation::gaussian(Gaussian::from_mean_variance(0.0, gaussian.variance()), 3)
         }
         Shape::Gaussian(gaussian) => notation::gaussian(*gaussian, 3).replace("exactly", "="),
         Shape::Opaque => clipped(&belief.text, LABEL_COLUMNS),
@@ -84,7 +89,7 @@ impl<'t> Scene<'t> {
                      markerWidth=\"{size}\" markerHeight=\"{size}\" orient=\"auto-start-reverse\"><path d=\"M0 0L10 5L0 10z\"/></marker>"
                 )?;
             }
-            self.edges(out, step)?;
+            self.edges(out, steps, step)?;
             let beliefs = self.trace.beliefs_after(steps);
             beliefs
                 .into_iter()
@@ -101,8 +106,11 @@ impl<'t> Scene<'t> {
         }
     }
 
-    fn edges(&self, out: &mut Formatter, step: Option<&Step>) -> fmt::Result {
+    fn edges(&self, out: &mut Formatter, taken: usize, step: Option<&Step>) -> fmt::Result {
         let mut classes = vec![String::new(); self.layout.routes.len()];
+        for message in self.trace.steps.iter().take(taken).filter_map(|step| step.message.as_ref()) {
+            classes[message.edge] = " used".into();
+        }
         let inputs = step.iter().flat_map(|step| &step.inputs).map(|input| (input, "input"));
         for (message, role) in
             inputs.chain(step.and_then(|step| step.message.as_ref()).map(|message| (message, "lit")))

@@ -295,7 +295,7 @@ const smallestZoom = picture.querySelector(".shade") ? 0.25 : 0.66;
 /** @param {number} scale */
 function zoom(scale) {
   const bounded = Math.max(0.02, Math.min(4, scale));
-  picture.classList.toggle("distant", bounded < 0.55);
+  picture.classList.toggle("distant", bounded < 0.65);
   picture.style.width = `${natural.width * bounded}px`;
   picture.style.height = `${natural.height * bounded}px`;
 }

@@ -24,7 +24,7 @@ fn a_step_lights_its_edge_and_its_inputs() {
     let picture = explanation.step_svg(index).unwrap();
     let edges: Vec<_> =
         picture.split("class=\"edge").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
-    assert_eq!(edges, ["", " input backward", " lit forward"]);
+    assert_eq!(edges, [" used", " input backward", " lit forward"]);
     assert!(explanation.step_svg(explanation.steps().len()).is_none());
 }
 

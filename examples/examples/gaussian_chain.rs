@@ -41,7 +41,7 @@ fn product() -> Result<Explanation> {
     let mut graph = FactorGraph::new();
     let depth = graph.real("depth");
     for opinion in [rough, fine] {
-        graph.add(Prior::from_mean_variance(opinion.mean(), opinion.variance()), depth)?;
+        graph.add(Prior::from(opinion), depth)?;
     }
     let belief = graph.infer()?.marginal(depth)?;
     say! {"
@@ -122,8 +122,7 @@ fn drifting_boat() -> Result<Explanation> {
     let run = labels.iter().fold(explainer, |all, (factor, label)| all.label(*factor, label)).record()?;
     show_messages(run.steps());
 
-    let smoothed =
-        places.iter().map(|&place| run.posterior().marginal(place)).collect::<Result<Vec<_>, _>>()?;
+    let smoothed = run.posterior().marginals(&places)?;
     let row = |hour: usize| format!("{:6}   {:.3}    {:.3}", hour + 1, filtered[hour], smoothed[hour]);
     print_block(
         ["  hour   filtered           smoothed".to_owned()].into_iter().chain((0..READINGS.len()).map(row)),

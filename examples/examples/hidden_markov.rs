@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     "};
     let sums = Explainer::new(&graph).title("Forward-backward").focus(days.clone()).record()?;
     show_messages(sums.steps());
-    let marginals = days.iter().map(|&day| sums.posterior().marginal(day)).collect::<Result<Vec<_>, _>>()?;
+    let marginals = sums.posterior().marginals(&days)?;
     print_block((1..).zip(&marginals).map(|(day, marginal)| format!("  day {day}: {marginal}")));
     let engine: Vec<f64> = marginals.iter().flat_map(|marginal| marginal.probabilities()).copied().collect();
     check("the textbook's recursion, with sums, agrees", &engine, &textbook(|a, b| a + b), 1e-12)?;
@@ -82,7 +82,7 @@ fn main() -> Result<()> {
         fit together: {}, with probability {:.4}.
     ", story(&path), (best.log_probability() - sums.posterior().log_evidence()).exp()};
 
-    let beliefs = days.iter().map(|&day| maxima.posterior().marginal(day)).collect::<Result<Vec<_>, _>>()?;
+    let beliefs = maxima.posterior().marginals(&days)?;
     let engine: Vec<f64> = beliefs.iter().flat_map(|belief| belief.probabilities()).copied().collect();
     check("the same recursion, with maxima, agrees", &engine, &textbook(f64::max), 1e-12)?;
     let every_story = BruteForce::new(&graph)?;

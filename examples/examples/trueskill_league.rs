@@ -7,7 +7,7 @@ use factorgraph::ndarray::{Array2, Axis};
 use factorgraph::{FactorGraph, Gaussian};
 use factorgraph_examples::{Lesson, check, check_gaussian, heading, print_block, sample, say, show_messages};
 use factorgraph_explain::{Explainer, Explanation};
-use trueskill::{Elo, History, League, Match, MatchLog, Outcome, Parameters, TrueSkill};
+use trueskill::{Elo, History, League, Match, MatchLog, Outcome, Parameters, Rating, TrueSkill};
 
 /// An even number, so that everyone plays once a day.
 const PLAYERS: usize = 100;
@@ -57,7 +57,7 @@ fn circle(model: TrueSkill) -> Result<Explanation> {
         graph.add(Noise::with_variance(2.0 * beta * beta), (gap, lead))?;
         graph.add(GreaterThan::new(0.0), lead)?;
     }
-    let run = Explainer::new(&graph).title("Three matches in a circle").record()?;
+    let run = Explainer::new(&graph).title("Three matches in a circle").focus(skills).record()?;
     say!("Here is Ana's win in the first sweep, and again in the second, when it knows of the other two:");
     let first_of = |sweep| {
         run.steps().iter().find(|step| step.sweep() == Some(sweep) && step.title() == "GreaterThan₁ → lead1")
@@ -67,11 +67,9 @@ fn circle(model: TrueSkill) -> Result<Explanation> {
     let log = MatchLog::from_matches(wins.map(|(winner, loser)| Match::win(winner, loser)))?;
     let mut league = League::new(model);
     league.rate_log(&log)?;
-    let beliefs =
-        skills.iter().map(|&skill| run.posterior().marginal(skill)).collect::<Result<Vec<_>, _>>()?;
+    let beliefs = run.posterior().marginals(&skills)?;
     let row = |player: usize| {
-        let (mean, deviation) = (beliefs[player].mean(), beliefs[player].deviation());
-        format!("  {:6}{}   {mean:.3} ± {deviation:.3}", names[player], league.rating(&player))
+        format!("  {:6}{}   {}", names[player], league.rating(&player), Rating::from(beliefs[player]))
     };
     print_block(["        TrueSkill        Through Time".to_owned(), row(0), row(1), row(2)]);
     say!("The filter ranks them by the order in which they happened to play. The smoother sees a dead heat.");
@@ -79,8 +77,7 @@ fn circle(model: TrueSkill) -> Result<Explanation> {
     let mut history = History::new(model, log);
     history.set_tolerance(1e-8)?;
     let curves = history.smooth()?;
-    let library =
-        [0, 1, 2].map(|id| curves.of(id)[0].rating).map(|at| Gaussian::from_mean_deviation(at.mu, at.sigma));
+    let library = [0, 1, 2].map(|id| curves.of(id)[0].rating).map(Gaussian::from);
     check_gaussian("History::smooth gives the same in one call", &beliefs, &library, 1e-6)?;
     Ok(run)
 }
@@ -105,11 +102,8 @@ fn season(model: TrueSkill) -> Result<()> {
         the surprise; we try a small multiple and a large one. Watch them find one strong player:
     "};
     let follow = |day: usize| {
-        format!(
-            "{}{:8.1}",
-            row(day, methods.map(|ratings| ratings[[day - 1, strong]])),
-            truth[[day - 1, strong]]
-        )
+        let of_player = |skills: &ByDay| skills[[day - 1, strong]];
+        format!("{}{:8.1}", row(day, methods.map(of_player)), of_player(&truth))
     };
     print_block([format!("{header}   truth")].into_iter().chain(shown().map(follow)));
 

@@ -61,18 +61,12 @@ fn main() -> Result<()> {
     show_messages(after_the_loop.filter(|step| step.sweep().is_none()));
 
     heading("The new ratings");
-    let beliefs =
-        skills.iter().map(|&skill| run.posterior().marginal(skill)).collect::<Result<Vec<_>, _>>()?;
+    let beliefs = run.posterior().marginals(&skills)?;
     let (simulated, kept) = simulate(&model)?;
-    let rating = |belief: Gaussian| Rating { mu: belief.mean(), sigma: belief.deviation() };
     let mut table = vec![format!("  player   {:17}{:17}by simulation", "before", "after")];
     for (player, before) in TEAMS.concat().into_iter().enumerate() {
-        table.push(format!(
-            "{:8}   {before}   {}   {:.1}",
-            player + 1,
-            rating(beliefs[player]),
-            rating(simulated[player])
-        ));
+        let [after, sampled] = [beliefs[player], simulated[player]].map(Rating::from);
+        table.push(format!("{:8}   {before}   {after}   {sampled:.1}", player + 1));
     }
     print_block(table);
     say! {"
@@ -83,8 +77,7 @@ fn main() -> Result<()> {
     let sampling_error = 4.0 * NEWCOMER.sigma / (kept as f64).sqrt();
     check_gaussian("the simulation agrees", &beliefs, &simulated, sampling_error.max(0.1))?;
     let rated = model.rate(&TEAMS, &RANKS)?;
-    let library: Vec<_> =
-        rated.ratings().iter().map(|new| Gaussian::from_mean_deviation(new.mu, new.sigma)).collect();
+    let library: Vec<_> = rated.ratings().iter().map(|&new| Gaussian::from(new)).collect();
     check_gaussian("TrueSkill::rate gives the same in one call", &beliefs, &library, 1e-7)?;
 
     heading("Try this");

@@ -96,7 +96,7 @@ fn learn(name: &str, result: impl Factor<Scope = Real>, lower: f64, upper: f64) 
     let w = v * v - (edge(a) - edge(b)) / mass;
     let by_formula = Gaussian::from_mean_variance(MU + SIGMA * v, SIGMA * SIGMA * (1.0 - w));
     say! {"
-        The interval from {lower} to {upper} has a = {a} and b = {b}. Its mass, the chance of this result, is Z = {mass:.4}.
+        From {lower} to {upper}: a = {a:.2} and b = {b:.2}. The mass, or chance of this result, is Z = {mass:.4}.
 
           v = ({:.4} − {:.4}) / {mass:.4} = {v:.4}
           w = ({v:.4})² − ({:.4} − {:.4}) / {mass:.4} = {w:.4}

@@ -9,15 +9,19 @@
 use super::convergence::MOST_AMPLIFICATION;
 use crate::numerics::{Lanes, Number, vectorised};
 
+/// The number of past sweeps that are kept. They are most of a large run's memory, so that keeps fewer.
 const DEPTH: usize = 10;
+const LARGE_RUN_DEPTH: usize = 6;
+const LARGE_RUN: usize = 1 << 19;
 
 /// Keeps the normal equations solvable when the changes are nearly parallel.
 const RIDGE: f64 = 1e-10;
 
 pub(crate) struct Anderson {
+    depth: usize,
     residual: Vec<f64>,
     image: Vec<f64>,
-    /// `DEPTH` columns each, in a ring. Single precision halves the memory of a large run; it can
+    /// `depth` columns each, in a ring. Single precision halves the memory of a large run; it can
     /// only make a step less well aimed, and leaves the fixed point alone.
     residual_changes: Vec<f32>,
     image_changes: Vec<f32>,
@@ -32,11 +36,13 @@ pub(crate) struct Anderson {
 
 impl Anderson {
     pub fn new(len: usize) -> Self {
+        let depth = if len < LARGE_RUN { DEPTH } else { LARGE_RUN_DEPTH };
         Self {
+            depth,
             residual: vec![0.0; len],
             image: vec![0.0; len],
-            residual_changes: vec![0.0; len * DEPTH],
-            image_changes: vec![0.0; len * DEPTH],
+            residual_changes: vec![0.0; len * depth],
+            image_changes: vec![0.0; len * depth],
             gram: [[0.0; DEPTH]; DEPTH],
             recorded: 0,
             residual_norm: 0.0,
@@ -57,11 +63,11 @@ impl Anderson {
     }
 
     fn columns(&self) -> usize {
-        self.recorded.saturating_sub(1).min(DEPTH)
+        self.recorded.saturating_sub(1).min(self.depth)
     }
 
     fn newest(&self) -> usize {
-        (self.recorded + DEPTH - 2) % DEPTH
+        (self.recorded + self.depth - 2) % self.depth
     }
 
     /// Notes that a sweep took `point` to `image`.

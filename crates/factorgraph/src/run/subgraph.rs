@@ -162,46 +162,81 @@ struct InnerRuns {
     lanes: Option<Run<Lanes>>,
 }
 
+/// Makes the usual width a constant, so that the loops over it unroll.
+#[inline(always)]
+fn with_width(width: usize, mut work: impl FnMut(usize)) {
+    if width == 2 { work(2) } else { work(width) }
+}
+
 impl Uses {
     /// Gives each lane the parameters and cavities of one call. Spare lanes repeat the last.
     #[inline(always)]
     fn load<N: Width>(&self, run: &mut Run<N>, calls: &[Call], context: &Context<'_, f64>) {
         let Inner { boundary, parameters, plan, .. } = &*self.inner;
         let reals = &mut run.memory.reals[..];
+        let (mut values, mut wires) = ([0; Lanes::LANES], [0; Lanes::LANES]);
         for lane in 0..N::LANES {
             let call = calls[lane.min(calls.len() - 1)];
-            let values = &self.values[call.index as usize * parameters.len()..];
-            for (parameter, &value) in parameters.iter().zip(values) {
-                reals[parameter.index as usize].set_lane(lane, value);
+            (values[lane], wires[lane]) = (call.index as usize * parameters.len(), call.first_edge as usize);
+        }
+        for (position, parameter) in parameters.iter().enumerate() {
+            let (real, column) = (&mut reals[parameter.index as usize], &self.values[position..]);
+            for lane in 0..N::LANES {
+                real.set_lane(lane, column[values[lane]]);
             }
-            for (port, (socket, wire)) in
-                boundary.iter().zip(&context.wires[call.first_edge as usize..]).enumerate()
-            {
-                if plan.0.is_exact && call.wanted.is_only(port) {
-                    // This cavity is not up to date, and the message does not depend on it.
+        }
+        for (port, socket) in boundary.iter().enumerate() {
+            let column = &context.wires[port..];
+            with_width(
+                socket.width,
+                #[inline(always)]
+                |width| {
+                    let input = &mut reals[socket.input..][..width];
+                    for lane in 0..N::LANES {
+                        let cavity = context.memory.window(column[wires[lane]].cavity as usize, width);
+                        for real in 0..width {
+                            input[real].set_lane(lane, cavity.get(real));
+                        }
+                    }
+                },
+            );
+            if plan.0.is_exact {
+                // Such a cavity is not up to date, and the message does not depend on it.
+                for lane in
+                    (0..N::LANES).filter(|&lane| calls[lane.min(calls.len() - 1)].wanted.is_only(port))
+                {
                     for real in 0..socket.width {
                         let flat = reals[socket.flat + real].lane(lane);
                         reals[socket.input + real].set_lane(lane, flat);
                     }
-                    continue;
-                }
-                let cavity = context.memory.window(wire.cavity as usize, socket.width);
-                for (real, value) in reals[socket.input..][..socket.width].iter_mut().zip(cavity.iter()) {
-                    real.set_lane(lane, value);
                 }
             }
         }
     }
 
+    /// Sends each lane's messages for its call, unless the lane is `withheld`.
     #[inline(always)]
-    fn deliver<N: Width>(&self, run: &Run<N>, lane: usize, call: Call, context: &Context<'_, f64>) {
-        let wires = &context.wires[call.first_edge as usize..];
-        for (port, (socket, wire)) in self.inner.boundary.iter().zip(wires).enumerate() {
-            if call.wanted.contains(port) {
-                let message =
-                    run.memory.reals[socket.output..][..socket.width].iter().map(|real| real.lane(lane));
-                context.memory.window(wire.message as usize, socket.width).assign(message);
-            }
+    fn deliver<N: Width>(&self, run: &Run<N>, calls: &[Call], withheld: N::Mask, context: &Context<'_, f64>) {
+        let (calls, is_whole) = (&calls[..calls.len().min(N::LANES)], !withheld.any());
+        for (port, socket) in self.inner.boundary.iter().enumerate() {
+            let column = &context.wires[port..];
+            with_width(
+                socket.width,
+                #[inline(always)]
+                |width| {
+                    let output = &run.memory.reals[socket.output..][..width];
+                    for (lane, call) in calls.iter().enumerate() {
+                        if call.wanted.contains(port) && (is_whole || !withheld.lane(lane)) {
+                            let message = context
+                                .memory
+                                .window(column[call.first_edge as usize].message as usize, width);
+                            for real in 0..width {
+                                message.set(real, output[real].lane(lane));
+                            }
+                        }
+                    }
+                },
+            );
         }
     }
 
@@ -262,12 +297,12 @@ impl Uses {
 impl FactorKernel<f64> for Uses {
     fn send(&self, calls: &[Call], context: &Context<'_, f64>, workspaces: &mut Workspaces) {
         let on_lanes = |run: &mut Run<Lanes>, chunk: &[Call], suspects: <Lanes as Number>::Mask| {
-            for (lane, &call) in chunk.iter().enumerate().filter(|&(lane, _)| !suspects.lane(lane)) {
-                self.deliver(run, lane, call, context);
-            }
+            self.deliver(run, chunk, suspects, context);
             suspects
         };
-        self.solve_all(calls, context, workspaces, on_lanes, |run, call| self.deliver(run, 0, call, context));
+        self.solve_all(calls, context, workspaces, on_lanes, |run, call| {
+            self.deliver(run, &[call], false, context)
+        });
     }
 
     fn log_evidence(&self, calls: &[Call], context: &Context<'_, f64>, workspaces: &mut Workspaces) -> f64 {

@@ -28,7 +28,8 @@ pub struct Ending {
     pub exact: bool,
     /// Whether the messages settled. It is false only inside [`Error::NotConverged`].
     pub converged: bool,
-    /// The number of sweeps; 0 if nothing had to be repeated.
+    /// The number of sweeps; 0 if nothing had to be repeated. One of them may be a trial that measured
+    /// the rate of convergence, which an observer does not see.
     pub sweeps: usize,
     /// The farthest that a marginal moved in the last sweep.
     pub step: f64,

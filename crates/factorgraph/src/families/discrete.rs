@@ -149,11 +149,11 @@ impl Family for Discrete {
     }
 
     #[inline(always)]
-    fn to_coordinates(message: Reals<'_>, out: Reals<'_>) {
+    fn to_coordinates(message: Reals<'_>, _frame: Reals<'_>, out: Reals<'_>) {
         out.assign(message.iter().map(visible));
     }
 
-    fn from_coordinates(coordinates: Reals<'_>, message: Reals<'_>) {
+    fn from_coordinates(coordinates: Reals<'_>, _frame: Reals<'_>, message: Reals<'_>) {
         let is_usable = |(mixed, plain): (f64, f64)| mixed > 0.0 || mixed == 0.0 && plain <= 0.0;
         if coordinates.iter().zip(message.iter()).all(is_usable) {
             let mixed = coordinates.iter().zip(message.iter());

@@ -106,16 +106,24 @@ pub trait Family: Clone + Send + Sync + 'static {
         false
     }
 
+    /// Writes an origin and a scale for a variable's [coordinates](Self::to_coordinates), given a recent
+    /// marginal, which may be flat. Acceleration works best when they do not depend on the user's units.
+    fn frame(_marginal: Self::Message<'_, f64>, _out: Reals<'_>) {}
+
+    /// Moves a message along its variable by a hundredth of a frame's scale, if that has a meaning. A
+    /// slow run does so to all messages at once, to measure how far it may still be from converging.
+    fn translate(_message: Reals<'_>, _frame: Reals<'_>) {}
+
     /// Writes a message in the coordinates in which damping and acceleration average it: as many as its
     /// reals, and best the natural parameters.
     #[inline(always)]
-    fn to_coordinates(message: Reals<'_>, out: Reals<'_>) {
+    fn to_coordinates(message: Reals<'_>, _frame: Reals<'_>, out: Reals<'_>) {
         out.assign(message.iter());
     }
 
     /// Replaces `message` with the one at `coordinates`, unless that one is unsafe to use.
     #[inline(always)]
-    fn from_coordinates(coordinates: Reals<'_>, message: Reals<'_>) {
+    fn from_coordinates(coordinates: Reals<'_>, _frame: Reals<'_>, message: Reals<'_>) {
         message.assign(coordinates.iter());
     }
 }

@@ -97,18 +97,29 @@ impl Family for Real {
         widens.any()
     }
 
+    fn frame(marginal: Gaussian, out: Reals<'_>) {
+        out.assign(if marginal.is_proper() { [marginal.mean(), marginal.deviation()] } else { [0.0, 1.0] });
+    }
+
+    fn translate(message: Reals<'_>, frame: Reals<'_>) {
+        message.set(0, message.get(0) + 0.01 * frame.get(1));
+    }
+
+    /// The natural parameters, with the variable measured from the frame's mean in its deviations.
     #[inline(always)]
-    fn to_coordinates(message: Reals<'_>, out: Reals<'_>) {
-        let message = Self::read(message);
-        let precision = if message.is_point() { 0.0 } else { 1.0 / message.variance() };
-        out.set(0, message.mean() * precision);
-        out.set(1, precision);
+    fn to_coordinates(message: Reals<'_>, frame: Reals<'_>, out: Reals<'_>) {
+        let (message, origin, scale) = (Self::read(message), frame.get(0), frame.get(1));
+        let pull = if message.is_point() { 0.0 } else { scale / message.variance() };
+        out.set(0, (message.mean() - origin) * pull);
+        out.set(1, scale * pull);
     }
 
     #[inline(always)]
-    fn from_coordinates(coordinates: Reals<'_>, message: Reals<'_>) {
-        let (plain, variance) = (Self::read(message), 1.0 / coordinates.get(1));
-        let mixed = Gaussian::from_mean_variance(coordinates.get(0) * variance, variance);
+    fn from_coordinates(coordinates: Reals<'_>, frame: Reals<'_>, message: Reals<'_>) {
+        let (plain, origin, scale) = (Self::read(message), frame.get(0), frame.get(1));
+        let reach = scale / coordinates.get(1);
+        let (mean, variance) = (origin + coordinates.get(0) * reach, scale * reach);
+        let mixed = Gaussian::from_mean_variance(mean, variance);
         let turns_negative = variance < 0.0 && plain.variance() > 0.0;
         if mixed.mean().is_finite() && !plain.is_point() && !turns_negative {
             Self::write(mixed, message);

@@ -19,6 +19,28 @@ impl Product {
     pub(crate) const CONTINUED: u32 = u32::MAX;
 }
 
+/// Messages of one kind, with a frame and room for coordinates for each.
+#[derive(Clone, Copy)]
+pub struct Framed<'a> {
+    pub(crate) memory: Reals<'a>,
+    pub(crate) width: usize,
+    pub(crate) slots: &'a [u32],
+    pub(crate) frames: Reals<'a>,
+    pub(crate) coordinates: Reals<'a>,
+}
+
+impl<'a> Framed<'a> {
+    /// Each message with its frame and its coordinates.
+    #[inline(always)]
+    fn iter<F: Family>(self) -> impl Iterator<Item = [Reals<'a>; 3]> {
+        let width = F::WIDTH.unwrap_or(self.width);
+        self.slots.iter().enumerate().map(move |(index, &slot)| {
+            let own = |all: Reals<'a>| all.window(index * width, width);
+            [self.memory.window(slot as usize, width), own(self.frames), own(self.coordinates)]
+        })
+    }
+}
+
 /// A family's operations on messages of `width` reals, which are addressed by where they start.
 pub trait FamilyKernel<N: Number> {
     fn multiply(&self, memory: Reals<'_, N>, width: usize, products: &[Product]);
@@ -36,8 +58,11 @@ pub trait FamilyStore: Any + Send + Sync + FamilyKernel<f64> + FamilyKernel<Lane
     fn write_flat(&self, out: Reals<'_>);
     fn defect(&self, domain: usize, marginal: Reals<'_>) -> Option<Defect>;
     fn display(&self, domain: usize, message: Reals<'_>) -> String;
-    fn to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], out: Reals<'_>);
-    fn move_to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], coordinates: Reals<'_>);
+    fn frame(&self, marginal: Reals<'_>, out: Reals<'_>);
+    fn read_coordinates(&self, messages: Framed<'_>);
+    /// Moves the messages to their coordinates as far as the family allows, and reads those back.
+    fn write_coordinates(&self, messages: Framed<'_>);
+    fn translate(&self, messages: Framed<'_>);
 }
 
 impl Clone for Box<dyn FamilyStore> {
@@ -158,20 +183,23 @@ impl<F: Family> FamilyStore for Domains<F> {
         self.0[domain].display(F::read(message))
     }
 
-    fn to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], out: Reals<'_>) {
-        let width = F::WIDTH.unwrap_or(width);
-        for (index, &slot) in slots.iter().enumerate() {
-            F::to_coordinates(memory.window(slot as usize, width), out.window(index * width, width));
+    fn frame(&self, marginal: Reals<'_>, out: Reals<'_>) {
+        F::frame(F::read(marginal), out);
+    }
+
+    fn read_coordinates(&self, messages: Framed<'_>) {
+        messages.iter::<F>().for_each(|[message, frame, out]| F::to_coordinates(message, frame, out));
+    }
+
+    fn write_coordinates(&self, messages: Framed<'_>) {
+        for [message, frame, coordinates] in messages.iter::<F>() {
+            F::from_coordinates(coordinates, frame, message);
+            F::to_coordinates(message, frame, coordinates);
         }
     }
 
-    fn move_to_coordinates(&self, memory: Reals<'_>, width: usize, slots: &[u32], coordinates: Reals<'_>) {
-        let width = F::WIDTH.unwrap_or(width);
-        for (index, &slot) in slots.iter().enumerate() {
-            F::from_coordinates(
-                coordinates.window(index * width, width),
-                memory.window(slot as usize, width),
-            );
-        }
+    fn translate(&self, messages: Framed<'_>) {
+        let frame = messages.frames.window(0, messages.width);
+        messages.iter::<F>().for_each(|[message, ..]| F::translate(message, frame));
     }
 }

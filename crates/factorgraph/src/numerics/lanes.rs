@@ -24,7 +24,8 @@ pub struct LaneMask([bool; WIDTH]);
 #[inline(always)]
 pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     // Three copies of `work`, where `fearless_simd::dispatch!` would compile four.
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    // A debug build makes do with one, and compiles in far less time.
+    #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), not(debug_assertions)))]
     {
         use fearless_simd::{Level, Simd};
         let level = Level::new();

@@ -33,7 +33,9 @@ pub(super) fn compile(
             .open_ports(step.factor)
             .for_each(|(port, _)| swept[first + port] |= step.ports.contains(port));
     }
-    let mut layout = Layout::new(&topology, &order.sweep, &swept, settings.schedule == Schedule::Flooding)?;
+    let (edges, constants) = edges_in_order(&topology, &order.sweep, &swept);
+    let changing = || edges[constants..].iter().map(|&edge| edge as usize);
+    let mut layout = Layout::new(&topology, &edges, settings.schedule == Schedule::Flooding)?;
     mark_queried(graph, &settings, &mut layout)?;
     let is_moving =
         |id: &VariableId| topology.incidences(*id).iter().any(|incidence| swept[incidence.edge as usize]);
@@ -48,7 +50,7 @@ pub(super) fn compile(
     let first = compiler.batcher.end_phase();
 
     compiler.traffic.in_sweep = true;
-    compiler.sweep(&settings.schedule, &order.sweep, &moving);
+    compiler.sweep(&settings.schedule, &order.sweep, &edges[constants..], &moving);
     compiler.traffic.in_sweep = false;
     let sweep = compiler.batcher.end_phase();
 
@@ -69,9 +71,14 @@ pub(super) fn compile(
             .edges(factor)
             .filter(move |edge| may_skip || is_carried(edge) || traffic.is_read_early(message(*edge).1))
     });
+    let carried_edges = || changing().filter(is_carried);
+    let carried = layout.group(carried_edges().map(message));
     Ok(Compiled {
         reset: layout.group(needs_reset.map(message)),
-        carried: layout.group((0..swept.len()).filter(is_carried).map(message)),
+        is_nearly_linear: carried.iter().any(|group| graph.variables.kinds[group.kind].store.accelerates()),
+        has_loops: !order.is_tour,
+        carried,
+        carried_marginals: layout.group(carried_edges().map(|edge| marginal(edge_variables[edge]))),
         watched: layout.group(moving.iter().copied().map(marginal)),
         checked: layout.group(queried().map(marginal)),
         closed: graph.factors().filter(|&factor| topology.open_ports(factor).next().is_none()).collect(),
@@ -84,6 +91,16 @@ pub(super) fn compile(
         settings,
         layout,
     })
+}
+
+/// The edges that no sweep changes, then the rest as a sweep first visits them; and the count of the first.
+fn edges_in_order(topology: &Topology, sweep: &[Step], swept: &[bool]) -> (Vec<u32>, usize) {
+    let mut edges = Vec::with_capacity(swept.len());
+    edges.extend((0..swept.len() as u32).filter(|&edge| !swept[edge as usize]));
+    let (constants, mut unvisited) = (edges.len(), swept.to_vec());
+    let visits = sweep.iter().flat_map(|step| topology.edges(step.factor));
+    edges.extend(visits.filter(|&edge| std::mem::take(&mut unvisited[edge])).map(|edge| edge as u32));
+    (edges, constants)
 }
 
 fn mark_queried(graph: &FactorGraph, settings: &Settings, layout: &mut Layout) -> Result<(), Error> {
@@ -199,37 +216,18 @@ impl<'a> Compiler<'a> {
 
     /// A long run of suffixes is a chain in which each product waits for the last. Computing all such
     /// runs together, backward through the sweep, overlaps them and reads memory in order.
-    fn long_suffixes(&mut self, steps: &[Step]) {
+    fn long_suffixes(&mut self, changing: &[u32]) {
         const LONG: u32 = 8;
-        let (topology, layout) = (self.topology, self.layout);
-        let variables = &topology.graph.factors.edge_variables;
-        let mut seen = vec![false; variables.len()];
-        let mut edges: Vec<_> = steps
-            .iter()
-            .flat_map(|step| topology.edges(step.factor))
-            .filter(|&edge| {
-                layout.variables[variables[edge].index()].incoming > LONG
-                    && !std::mem::replace(&mut seen[edge], true)
-            })
-            .collect();
-        while let Some(edge) = edges.pop() {
+        let (variables, positions) = (&self.topology.graph.factors.edge_variables, &self.layout.positions);
+        for edge in changing.iter().rev().map(|&edge| edge as usize) {
             let (freshness, inbox, mut emit) = self.parts(variables[edge]);
-            freshness.refresh_suffix(inbox, layout.positions[edge], &mut emit);
+            if inbox.slots.incoming > LONG {
+                freshness.refresh_suffix(inbox, positions[edge], &mut emit);
+            }
         }
     }
 
-    /// How many steps of a sweep may be batched together. Batches cut across the order of memory, and
-    /// discrete steps are so cheap that they would spend their time waiting for it.
-    fn stretch_len(&self) -> usize {
-        const CACHED_REALS: usize = 1 << 14;
-        let graph = self.topology.graph;
-        if !graph.variables.are_all::<Discrete>() {
-            return usize::MAX;
-        }
-        (CACHED_REALS * graph.factors.len() / self.layout.size.max(1)).max(1)
-    }
-
-    fn sweep(&mut self, schedule: &Schedule, steps: &[Step], moving: &[VariableId]) {
+    fn sweep(&mut self, schedule: &Schedule, steps: &[Step], changing: &[u32], moving: &[VariableId]) {
         match schedule {
             // Marginals are nearly free while the cavities are fresh, and one sweep's lag does no harm.
             Schedule::Flooding => {
@@ -240,7 +238,7 @@ impl<'a> Compiler<'a> {
             // Its order is decided as it runs.
             Schedule::Residual => {}
             _ => {
-                self.long_suffixes(steps);
+                self.long_suffixes(changing);
                 for stretch in steps.chunks(self.stretch_len()) {
                     self.batcher.fence();
                     stretch.iter().for_each(|&step| self.step(step));

@@ -1,17 +1,15 @@
 //! The map of a run's memory: parameters, a flat and a spare slot per kind, inputs and marginals, the
-//! messages, and their products. The last two are in the order of the edges, which is the order in which
-//! most sweeps visit them.
+//! messages, and their products. The last two are in the order in which a sweep visits them.
 
 use super::slots::{Inbox, Slots};
 use crate::Error;
 use crate::graph::{Role, Topology, VariableId, Wire};
-use crate::schedule::Step;
 
 pub(crate) struct Layout {
     pub variables: Vec<Slots>,
     /// A wire for each edge, and then one for each input.
     pub wires: Vec<Wire>,
-    /// For each edge, its number among its variable's messages.
+    /// For each wire, its number among its variable's messages.
     pub positions: Vec<u32>,
     /// Each variable's wires, by position.
     order: Vec<u32>,
@@ -42,9 +40,9 @@ impl Arena {
 }
 
 impl Layout {
-    /// `swept` says which edges' messages change in `sweep`. With `buffered`, no cavity changes when a
-    /// message does.
-    pub fn new(topology: &Topology, sweep: &[Step], swept: &[bool], buffered: bool) -> Result<Self, Error> {
+    /// `edges` lists those that no sweep changes, then the rest as a sweep first visits them. With
+    /// `buffered`, no cavity changes when a message does.
+    pub fn new(topology: &Topology, edges: &[u32], buffered: bool) -> Result<Self, Error> {
         let graph = topology.graph;
         let mut arena = Arena { size: graph.factors.parameters.values().len() as u64 };
         let flats: Vec<u32> =
@@ -74,38 +72,42 @@ impl Layout {
             });
             first += if role == Role::Observed { 0 } else { incoming };
         }
-        let positions = positions(topology, sweep, swept);
-        let mut layout =
-            Self { variables, wires: Vec::new(), positions, order: vec![0; first as usize], flats, size: 0 };
-        layout.wire(&graph.factors.edge_variables, &mut arena);
+        let (wires, positions, order) = (Vec::new(), vec![0; edges.len()], vec![0; first as usize]);
+        let mut layout = Self { variables, wires, positions, order, flats, size: 0 };
+        layout.wire(edges, &graph.factors.edge_variables, &mut arena);
         layout.size = u32::try_from(arena.size).map_err(|_| Error::TooLarge)? as usize;
         Ok(layout)
     }
 
-    fn wire(&mut self, edge_variables: &[VariableId], arena: &mut Arena) {
-        let inputs = (0..).zip(&self.variables).filter(|(_, slots)| slots.role == Role::Input);
-        let inputs: Vec<_> = inputs.map(|(id, _)| (VariableId(id), 0)).collect();
+    fn wire(&mut self, edges: &[u32], edge_variables: &[VariableId], arena: &mut Arena) {
+        let inputs: Vec<_> =
+            (0..self.variables.len()).filter(|&id| self.variables[id].role == Role::Input).collect();
+        let inputs = || (edges.len()..).zip(inputs.iter().copied());
         let ends = || {
-            edge_variables.iter().copied().zip(self.positions.iter().copied()).chain(inputs.iter().copied())
+            inputs().chain(edges.iter().map(|&edge| (edge as usize, edge_variables[edge as usize].index())))
         };
-        self.wires.reserve_exact(edge_variables.len() + inputs.len());
-        for (variable, position) in ends() {
-            let slots = &mut self.variables[variable.index()];
+        self.wires = vec![Wire::default(); edges.len() + inputs().count()];
+        self.positions.resize(self.wires.len(), 0);
+        let mut taken = vec![0; self.variables.len()];
+        for (wire, variable) in ends() {
+            let slots = &mut self.variables[variable];
             let Slots { input, flat, width, .. } = *slots;
             if slots.role == Role::Observed {
                 // Any message that is sent to it regardless goes to the spare slot.
-                self.wires.push(Wire { cavity: input, message: flat.wrapping_add(width), width });
+                self.wires[wire] = Wire { cavity: input, message: flat.wrapping_add(width), width };
                 continue;
             }
-            let message = if slots.has_input() && position == 0 { input } else { arena.claim(1, width) };
+            let message = if wire >= edges.len() { input } else { arena.claim(1, width) };
             if slots.incoming == 1 {
                 slots.marginal = message;
             }
-            self.order[(slots.first + position) as usize] = self.wires.len() as u32;
-            self.wires.push(Wire { cavity: flat, message, width });
+            self.order[(slots.first + taken[variable]) as usize] = wire as u32;
+            (self.wires[wire], self.positions[wire]) =
+                (Wire { cavity: flat, message, width }, taken[variable]);
+            taken[variable] += 1;
         }
-        for (wire, (variable, position)) in ends().enumerate() {
-            let slots = &self.variables[variable.index()];
+        for (wire, variable) in ends() {
+            let (slots, position) = (&self.variables[variable], self.positions[wire]);
             if slots.has_products {
                 self.wires[wire].cavity = arena.claim(slots.product_slots(position), slots.width);
             } else if slots.incoming == 2 {
@@ -140,22 +142,4 @@ impl Group {
     pub fn reals(&self) -> usize {
         self.width * self.slots.len()
     }
-}
-
-/// Numbers each variable's messages: the input, those that no sweep changes, then the rest as visited.
-fn positions(topology: &Topology, sweep: &[Step], swept: &[bool]) -> Vec<u32> {
-    const UNSET: u32 = u32::MAX;
-    let graph = topology.graph;
-    let mut taken: Vec<u32> =
-        graph.variables().map(|id| u32::from(graph.inputs.role(id) != Role::Hidden)).collect();
-    let mut positions = vec![UNSET; swept.len()];
-    let constant = (0..swept.len()).filter(|&edge| !swept[edge]);
-    for edge in constant.chain(sweep.iter().flat_map(|step| topology.edges(step.factor))) {
-        if positions[edge] == UNSET {
-            let variable = graph.factors.edge_variables[edge];
-            positions[edge] = taken[variable.index()];
-            taken[variable.index()] += u32::from(topology.is_open(variable));
-        }
-    }
-    positions
 }

@@ -38,6 +38,8 @@ pub(crate) struct Compiled {
     pub reset: Vec<Group>,
     /// Messages that one sweep leaves to the next. They are the whole state of the iteration.
     pub carried: Vec<Group>,
+    /// For each of those, the marginal of its variable.
+    pub carried_marginals: Vec<Group>,
     /// Marginals that move in a sweep.
     pub watched: Vec<Group>,
     /// Marginals that a run must find proper.
@@ -45,6 +47,10 @@ pub(crate) struct Compiled {
     /// Factors whose variables are all observed. They send nothing, but can rule the evidence out.
     pub closed: Vec<FactorId>,
     pub is_exact: bool,
+    /// Whether the sweep may go round a loop.
+    pub has_loops: bool,
+    /// Whether some carried messages are of a family that can be accelerated.
+    pub is_nearly_linear: bool,
     pub residual: Option<ResidualGraph>,
     calls_by_store: OnceLock<Vec<Vec<Call>>>,
 }

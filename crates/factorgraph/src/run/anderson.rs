@@ -6,7 +6,6 @@
 //! γ = argmin ‖f − ΔF γ‖        x ← g − ΔG γ
 //! ```
 
-use super::convergence::MOST_AMPLIFICATION;
 use crate::numerics::{Lanes, Number, vectorised};
 
 /// The number of past sweeps that are kept. They are most of a large run's memory, so that keeps fewer.
@@ -30,8 +29,7 @@ pub(crate) struct Anderson {
     recorded: usize,
     pub residual_norm: f64,
     image_change_norm: f64,
-    /// The largest ‖Δx‖ / ‖Δf‖ seen: how far a residual can understate the error.
-    amplification: f64,
+    step_per_change: f64,
 }
 
 impl Anderson {
@@ -47,14 +45,8 @@ impl Anderson {
             recorded: 0,
             residual_norm: 0.0,
             image_change_norm: 0.0,
-            amplification: 1.0,
+            step_per_change: 0.0,
         }
-    }
-
-    /// Forgets everything, for a new run.
-    pub fn reset(&mut self) {
-        self.restart();
-        self.amplification = 1.0;
     }
 
     /// Forgets the past sweeps.
@@ -70,8 +62,9 @@ impl Anderson {
         (self.recorded + self.depth - 2) % self.depth
     }
 
-    /// Notes that a sweep took `point` to `image`.
-    pub fn record(&mut self, point: &[f64], image: &[f64]) {
+    /// Notes that a sweep took `point` to `image`. Returns ‖Δx‖ / ‖Δf‖: how far a residual has just been
+    /// seen to understate the error.
+    pub fn record(&mut self, point: &[f64], image: &[f64]) -> f64 {
         self.recorded += 1;
         let len = point.len();
         let column = self.newest() * len..(self.newest() + 1) * len;
@@ -89,17 +82,18 @@ impl Anderson {
         }
         let [residual, residual_change, image_change, point_change] = squares.map(f64::sqrt);
         (self.residual_norm, self.image_change_norm) = (residual, image_change);
-        if self.recorded > 1 {
-            self.amplification =
-                self.amplification.max(point_change / residual_change).min(MOST_AMPLIFICATION);
-        }
+        if self.recorded > 1 { point_change / residual_change } else { 1.0 }
     }
 
-    /// The distance to the fixed point, in the units of `step`: the movement of the marginals that went
-    /// with the latest change of the image.
-    pub fn remaining_error(&self, step: f64) -> Option<f64> {
-        let in_steps = self.amplification * self.residual_norm / self.image_change_norm;
-        (self.recorded > 2).then(|| step * in_steps.max(1.0))
+    /// The latest residual in the units of `step`, which is how far the marginals moved with the latest
+    /// change of the image.
+    pub fn residual_as_step(&mut self, step: f64) -> Option<f64> {
+        // Changes of messages can cancel in the marginals for a sweep or two, so the rate is a fading peak.
+        let earlier = if self.recorded > 2 { 0.8 * self.step_per_change } else { 0.0 };
+        self.step_per_change = Some(step / self.image_change_norm)
+            .filter(|rate| rate.is_finite())
+            .map_or(earlier, |rate| rate.max(earlier));
+        (self.recorded > 2).then_some(self.residual_norm * self.step_per_change)
     }
 
     /// Moves the latest image toward the fixed point. Returns false, and leaves it, if the least squares

@@ -2,12 +2,20 @@
 //! still to go is a thousand steps.
 
 use crate::numerics::{Mask, Number};
+use crate::plan::Compiled;
 
-/// The most that a step is taken to understate the remaining error.
+/// The most that a step is taken to understate the remaining error, on the word of passing steps alone.
 pub(crate) const MOST_AMPLIFICATION: f64 = 1e5;
 
+/// How far a step is taken to understate the error while nothing better is known. Round a loop of
+/// Gaussians, a slow error can lie hidden under steps that shrink fast.
+#[inline]
+pub(crate) fn assumed_amplification(plan: &Compiled) -> f64 {
+    if plan.has_loops && plan.is_nearly_linear { 1e4 } else { 0.0 }
+}
+
 /// Steps this small are rounding, whatever their trend.
-const ROUNDING: f64 = 1e-14;
+pub(crate) const ROUNDING: f64 = 1e-14;
 
 /// The sweeps that are always plain, while the messages are still far from linear behaviour.
 const PLAIN_SWEEPS: usize = 3;
@@ -40,11 +48,12 @@ impl<N: Number> Steps<N> {
     /// The sum of all later steps if they shrink geometrically. The ratio is taken as the square root of
     /// the latest, since the fast parts of the error die first and the ratio then rises.
     #[inline(always)]
-    pub fn remaining_error(&self) -> N {
+    pub fn remaining_error(&self, least_amplification: f64) -> N {
         let ratio = (self.latest / self.before).sqrt();
         let is_shrinking = ratio.below(1.0) & self.before.below(f64::INFINITY);
         let amplification = (ratio / (N::one() - ratio)).min(MOST_AMPLIFICATION);
-        self.latest * N::select(is_shrinking, amplification, MOST_AMPLIFICATION.into())
+        self.latest
+            * N::select(is_shrinking, amplification, MOST_AMPLIFICATION.into()).max(least_amplification)
     }
 
     #[inline(always)]

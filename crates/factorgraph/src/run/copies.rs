@@ -4,7 +4,7 @@
 //! update, a closer look at its results) is solved again alone. Either way it gets the bits that a
 //! single run would give.
 
-use super::convergence::Steps;
+use super::convergence::{Steps, assumed_amplification};
 use super::machine::{Machine, Memory, Phase};
 use super::{Run, Width};
 use crate::Error;
@@ -70,7 +70,11 @@ impl Copies {
             }
             machine.execute(machine.batches(Phase::Sweep));
             steps.record(machine.step());
-            done = done | steps.has_converged(steps.remaining_error(), plan.settings.tolerance);
+            done = done
+                | steps.has_converged(
+                    steps.remaining_error(assumed_amplification(plan)),
+                    plan.settings.tolerance,
+                );
             machine
                 .context
                 .doubt(!done & (steps.are_slow() | Mask::splat(steps.sweeps == plan.settings.max_sweeps)));

@@ -2,6 +2,7 @@
 
 mod anderson;
 mod convergence;
+mod coordinates;
 mod copies;
 mod evidence;
 mod machine;

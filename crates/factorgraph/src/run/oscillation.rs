@@ -1,5 +1,7 @@
 //! Tells an iteration that goes round in circles from one that is merely slow.
 
+use super::coordinates::squared_distance;
+
 /// Compares the distance covered over a window of sweeps with the lengths of its steps. A slow drift
 /// covers more than steps at right angles would, and news that spreads along a chain covers as much;
 /// an oscillation covers far less.
@@ -12,10 +14,6 @@ pub(crate) struct Oscillation {
 }
 
 const FIRST_WINDOW: usize = 4;
-
-fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
-}
 
 impl Oscillation {
     pub fn new(len: usize) -> Self {
@@ -43,7 +41,9 @@ impl Oscillation {
         self.sweeps += 1;
         let is_dying_out = squared_step < 0.1 * self.first_squared_step;
         let came_back = || squared_distance(&self.start, image) < 0.3 * self.squared_steps;
-        if self.sweeps >= FIRST_WINDOW && !is_dying_out && came_back() {
+        // Swings that grow fast overshoot too far to look like coming back.
+        let is_exploding = squared_step > 100.0 * self.first_squared_step;
+        if is_exploding || self.sweeps >= FIRST_WINDOW && !is_dying_out && came_back() {
             self.reset();
             return true;
         }

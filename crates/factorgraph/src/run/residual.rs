@@ -4,6 +4,7 @@
 use super::machine::Machine;
 use super::observer::Witness;
 use crate::families::Reals;
+use crate::graph::family_store::Framed;
 use crate::graph::{Role, VariableId};
 use crate::plan::{Compiled, Freshness, Inbox, ResidualGraph, Slots};
 use crate::schedule::Step;
@@ -41,7 +42,7 @@ impl Residual {
                 .map(|id| (id, 0.0))
                 .collect(),
             old: vec![0.0; most],
-            coordinates: vec![0.0; 2 * most],
+            coordinates: vec![0.0; 3 * most],
         }
     }
 
@@ -98,14 +99,19 @@ impl Residual {
                 kept += width;
                 if damping > 0.0 {
                     let store = &plan.graph.variables.kinds[kind].store;
-                    let (before, after) = self.coordinates[..2 * width].split_at_mut(width);
-                    store.to_coordinates(old, width, &[0], Reals::new(before));
-                    store.to_coordinates(memory, width, &slot, Reals::new(after));
-                    after
-                        .iter_mut()
-                        .zip(before)
-                        .for_each(|(after, before)| *after += damping * (*before - *after));
-                    store.move_to_coordinates(memory, width, &slot, Reals::new(after));
+                    let space = Reals::new(&mut self.coordinates);
+                    let [frames, before, after] = [0, 1, 2].map(|part| space.window(part * width, width));
+                    store.frame(memory.window(slots.flat as usize, width), frames);
+                    let new = Framed { memory, width, slots: &slot, frames, coordinates: after };
+                    store.read_coordinates(Framed { memory: old, slots: &[0], coordinates: before, ..new });
+                    store.read_coordinates(new);
+                    after.assign(
+                        after
+                            .iter()
+                            .zip(before.iter())
+                            .map(|(after, before)| after + damping * (before - after)),
+                    );
+                    store.write_coordinates(new);
                 }
                 // Kept below infinity, which is for factors that a full visit has yet to reach.
                 let change = machine.family(kind).advance(memory, width, &slot, old).sqrt().min(1e100);

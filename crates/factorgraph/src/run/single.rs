@@ -125,8 +125,7 @@ impl Single {
             let is_last = steps.sweeps + 1 == plan.settings.max_sweeps;
             steps.record(if is_last { find_restless(machine, &mut self.restless) } else { machine.step() });
 
-            let error = mixer.assess(plan, memory, &steps);
-            let mut is_settled = steps.has_converged(error, plan.settings.tolerance);
+            let (error, mut is_settled) = mixer.assess(plan, memory, &steps);
             if let Some(residual) = residual {
                 let is_confirmed = is_confirming && steps.latest <= plan.settings.tolerance;
                 (is_confirming, is_settled) = (is_settled, is_confirmed || is_confirming && is_settled);
@@ -155,8 +154,9 @@ impl Single {
             {
                 break;
             }
-            mixer.mix(plan, memory, &steps);
+            mixer.mix(machine, &steps);
         }
+        self.ending.sweeps += mixer.extra_sweeps();
         witness.sweep = None;
     }
 }

@@ -70,6 +70,8 @@ pub(crate) struct Order {
     pub first: Vec<Step>,
     pub sweep: Vec<Step>,
     pub last: Vec<Step>,
+    /// Whether the sweep is known to cover no loop.
+    pub is_tour: bool,
 }
 
 impl Schedule {
@@ -91,6 +93,10 @@ impl Schedule {
         if matches!(self, Self::Custom(_)) {
             check_coverage(topology, &order)?;
         }
+        let has_subgraphs = graph.factors.stores.iter().any(|store| store.is_simultaneous());
+        if has_subgraphs && !matches!(self, Self::Flooding | Self::Residual) {
+            sort_by_level(topology, &mut order.sweep);
+        }
         Ok(order)
     }
 }
@@ -98,9 +104,25 @@ impl Schedule {
 fn automatic(topology: &Topology) -> Order {
     let (peeled, mut order) = Peeled::new(topology);
     if peeled.core_factors().next().is_some() {
-        order.sweep = if peeled.core_is_forest() { tour::sweep(&peeled) } else { blocks::sweep(&peeled) };
+        order.is_tour = peeled.core_is_forest();
+        order.sweep = if order.is_tour { tour::sweep(&peeled) } else { blocks::sweep(&peeled) };
     }
     order
+}
+
+/// Moves each step as early as the steps on its variables allow, which changes no result. That is the order
+/// in which subgraphs will be batched, so memory can be laid out to match.
+fn sort_by_level(topology: &Topology, steps: &mut [Step]) {
+    let mut free_from = vec![0_u32; topology.graph.variables().len()];
+    let mut level = |step: Step| {
+        let variables = || topology.open_ports(step.factor).map(|(_, variable)| variable.index());
+        let level = variables().map(|variable| free_from[variable]).max().unwrap_or(0);
+        variables().for_each(|variable| free_from[variable] = level + 1);
+        level
+    };
+    let mut levelled: Vec<_> = steps.iter().map(|&step| (level(step), step)).collect();
+    levelled.sort_by_key(|&(level, _)| level);
+    steps.iter_mut().zip(levelled).for_each(|(slot, (_, step))| *slot = step);
 }
 
 fn after_constants(topology: &Topology, steps: impl Iterator<Item = Step>) -> Order {
@@ -108,7 +130,7 @@ fn after_constants(topology: &Topology, steps: impl Iterator<Item = Step>) -> Or
     Order {
         first: topology.graph.factors().filter(|&factor| is_constant(factor)).map(Step::all).collect(),
         sweep: steps.filter(|step| !is_constant(step.factor)).collect(),
-        last: Vec::new(),
+        ..Order::default()
     }
 }
 

@@ -9,9 +9,13 @@ use crate::assert_close;
 
 /// Skills and the games between them, each game as its own three factors.
 pub fn league(players: usize, games: usize) -> (FactorGraph, Vec<Variable<Real>>) {
+    league_with_prior(players, games, Gaussian::from_mean_variance(0.0, 9.0))
+}
+
+fn league_with_prior(players: usize, games: usize, prior: Gaussian) -> (FactorGraph, Vec<Variable<Real>>) {
     let (mut graph, mut rng) = (FactorGraph::new(), Rng::with_seed(5));
     let skills: Vec<_> = (0..players).map(|player| graph.real(player)).collect();
-    skills.iter().for_each(|&skill| _ = graph.add(Prior::from_mean_variance(0.0, 9.0), skill).unwrap());
+    skills.iter().for_each(|&skill| _ = graph.add(Prior::from(prior), skill).unwrap());
     for _ in 0..games {
         let (a, b) = (rng.usize(1..players), rng.f64());
         let b = (b * a as f64) as usize;
@@ -41,6 +45,21 @@ fn the_tolerance_bounds_the_true_error() {
         }
     }
     assert!(10 * sweeps[2] < sweeps[5], "acceleration should save nine sweeps in ten: {sweeps:?}");
+}
+
+#[test]
+fn a_shift_of_all_skills_cannot_hide_under_a_weak_prior() {
+    for (mean, variance) in [(0.0, 1e2), (1500.0, 1e4), (0.0, 1e6)] {
+        let (graph, skills) = league_with_prior(30, 900, Gaussian::from_mean_variance(mean, variance));
+        for tolerance in [1e-1, 1e-4, 1e-6] {
+            let posterior = graph.propagate(Settings::new().tolerance(tolerance)).unwrap();
+            // Games only move skills apart, so at the fixed point their average is still the prior's mean.
+            let marginals = posterior.marginals(&skills).unwrap();
+            let average = marginals.iter().map(|skill| skill.mean()).sum::<f64>() / 30.0;
+            let widest = marginals.iter().map(|skill| skill.deviation()).fold(0.0, f64::max);
+            assert_close(average, mean, tolerance * widest);
+        }
+    }
 }
 
 #[test]

@@ -40,6 +40,7 @@ fn observing_changes_no_result() {
         run.solve().unwrap();
         let (unobserved, mut last_sweep) = (run.marginal(skills[0]).unwrap(), 0);
         run.solve_observed(&mut |sent: &Sent| last_sweep = sent.sweep.unwrap_or(last_sweep)).unwrap();
-        assert_eq!((run.marginal(skills[0]).unwrap(), run.ending().sweeps), (unobserved, last_sweep));
+        assert_eq!(run.marginal(skills[0]).unwrap(), unobserved);
+        assert!(run.ending().sweeps - last_sweep <= 1, "only a trial sweep goes unseen");
     }
 }

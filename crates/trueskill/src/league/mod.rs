@@ -1,6 +1,7 @@
 //! Ratings kept by the user's own keys.
 
 mod bulk;
+mod direct;
 mod filtering;
 mod fixtures;
 mod forecast;
@@ -96,10 +97,13 @@ impl<K> League<K> {
 
     fn count_matches(&mut self, log: &MatchLog<K>) {
         if let Some(last) = log.matches().next_back() {
-            let time = self.clock_offset(log) + last.time();
-            self.now = Some(self.now.map_or(time, |now| now.max(time)));
+            self.advance(log.len(), self.clock_offset(log) + last.time());
         }
-        self.matches += log.len() as u64;
+    }
+
+    fn advance(&mut self, matches: usize, time: f64) {
+        self.now = Some(self.now.map_or(time, |now| now.max(time)));
+        self.matches += matches as u64;
     }
 }
 
@@ -140,6 +144,9 @@ impl<K: Hash + Eq> League<K> {
 impl<K: Hash + Eq + Clone + Debug> League<K> {
     /// Rates one match.
     pub fn rate(&mut self, game: Match<K>) -> Result<(), Error> {
+        if self.rate_directly(&game) {
+            return Ok(());
+        }
         self.rate_log(&MatchLog::from_matches([game])?).map_err(|error| match error {
             Error::InMatch { source, .. } => *source,
             error => error,

@@ -23,34 +23,38 @@ pub(super) struct Entry {
     pub free_from: u32,
 }
 
+/// The beliefs about one player per lane as their matches begin.
+#[inline(always)]
+pub(super) fn prior<N: Number>(model: &TrueSkill, entries: &[Entry], ids: &[u32], time: N) -> Gaussian<N> {
+    let (mut mu, mut sigma, mut last_played) = (N::zero(), N::zero(), N::zero());
+    for (lane, &id) in ids[..N::LANES].iter().enumerate() {
+        let entry = &entries[id as usize];
+        mu.set_lane(lane, entry.rating.mu);
+        sigma.set_lane(lane, entry.rating.sigma);
+        last_played.set_lane(lane, entry.last_played);
+    }
+    // `max` drops the NaN of a newcomer.
+    Gaussian::from_mean_deviation(mu, sigma).widened(model.drift((time - last_played).max(0.0)))
+}
+
 impl Roster {
-    /// The beliefs about one player per lane as their matches begin.
     #[inline(always)]
     pub fn prior<N: Number>(&self, ids: &[u32], time: N) -> Gaussian<N> {
-        let (mut mu, mut sigma, mut last_played) = (N::zero(), N::zero(), N::zero());
-        for (lane, &id) in ids[..N::LANES].iter().enumerate() {
-            let entry = &self.entries[id as usize];
-            mu.set_lane(lane, entry.rating.mu);
-            sigma.set_lane(lane, entry.rating.sigma);
-            last_played.set_lane(lane, entry.last_played);
-        }
-        // `max` drops the NaN of a newcomer.
-        Gaussian::from_mean_deviation(mu, sigma).widened(self.model.drift((time - last_played).max(0.0)))
+        prior(&self.model, &self.entries, ids, time)
     }
 
     /// Stores the new ratings of the players in the first lanes.
     #[inline(always)]
     pub fn record<N: Number>(&mut self, ids: &[u32], time: N, mu: N, sigma: N) {
         for (lane, &id) in ids.iter().enumerate().take(N::LANES) {
-            let entry = &mut self.entries[id as usize];
-            entry.rating = Rating { mu: mu.lane(lane), sigma: sigma.lane(lane) };
-            entry.last_played = Number::max(entry.last_played, time.lane(lane));
-            entry.matches += 1;
+            self.entries[id as usize]
+                .record(time.lane(lane), Rating { mu: mu.lane(lane), sigma: sigma.lane(lane) });
         }
     }
 }
 
 impl Entry {
+    #[inline]
     pub fn new(player: &Player) -> Self {
         Self {
             rating: player.rating,
@@ -60,6 +64,14 @@ impl Entry {
         }
     }
 
+    #[inline(always)]
+    pub fn record(&mut self, time: f64, rating: Rating) {
+        self.rating = rating;
+        self.last_played = Number::max(self.last_played, time);
+        self.matches += 1;
+    }
+
+    #[inline]
     pub fn update(self, player: &mut Player) {
         player.rating = self.rating;
         player.last_played = (!self.last_played.is_nan()).then_some(self.last_played);

@@ -170,7 +170,7 @@ impl Family for Vector {
             .fold(crate::numerics::Mask::splat(false), |any: N::Mask, variance| any | variance.below(0.0))
     }
 
-    fn to_coordinates(message: Reals<'_>, out: Reals<'_>) {
+    fn to_coordinates(message: Reals<'_>, _frame: Reals<'_>, out: Reals<'_>) {
         let message = VectorMessage(message);
         with_space([out.len() - 1; 2], |[rows, parameters]| {
             message.load(0, rows);
@@ -179,7 +179,7 @@ impl Family for Vector {
         });
     }
 
-    fn from_coordinates(coordinates: Reals<'_>, message: Reals<'_>) {
+    fn from_coordinates(coordinates: Reals<'_>, _frame: Reals<'_>, message: Reals<'_>) {
         let plain = VectorMessage(message);
         with_space([message.len() - 1; 2], |[rows, parameters]| {
             plain.load(0, rows);

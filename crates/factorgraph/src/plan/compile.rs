@@ -227,6 +227,17 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// How many steps of a sweep may be batched together. Batches cut across the order of memory, and
+    /// discrete steps are so cheap that they would spend their time waiting for it.
+    fn stretch_len(&self) -> usize {
+        const CACHED_REALS: usize = 1 << 14;
+        let graph = self.topology.graph;
+        if !graph.variables.are_all::<Discrete>() {
+            return usize::MAX;
+        }
+        (CACHED_REALS * graph.factors.len() / self.layout.size.max(1)).max(1)
+    }
+
     fn sweep(&mut self, schedule: &Schedule, steps: &[Step], changing: &[u32], moving: &[VariableId]) {
         match schedule {
             // Marginals are nearly free while the cavities are fresh, and one sweep's lag does no harm.

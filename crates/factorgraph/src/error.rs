@@ -87,7 +87,7 @@ pub enum Error {
     },
 
     /// The observations have probability zero under the model.
-    #[error("{}: no value of {variable:?} is possible", impossible(observation.as_deref()))]
+    #[error("{}", impossible(variable, observation.as_deref()))]
     ImpossibleEvidence {
         /// A variable at which the contradiction shows.
         variable: String,
@@ -169,11 +169,13 @@ fn quoted(names: &[String]) -> String {
     names.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ")
 }
 
-fn impossible(observation: Option<&str>) -> String {
+fn impossible(variable: &str, observation: Option<&str>) -> String {
+    let effect = format!(": no value of {variable:?} is possible");
     match observation {
         Some(name) => {
-            format!("the observation of {name:?} is impossible, given the model and the other evidence")
+            let effect = if name == variable { "" } else { &effect };
+            format!("the observation of {name:?} is impossible, given the model and the other evidence{effect}")
         }
-        None => "the model's factors contradict each other".into(),
+        None => format!("the model's factors contradict each other{effect}"),
     }
 }

@@ -174,7 +174,9 @@ fn impossible(variable: &str, observation: Option<&str>) -> String {
     match observation {
         Some(name) => {
             let effect = if name == variable { "" } else { &effect };
-            format!("the observation of {name:?} is impossible, given the model and the other evidence{effect}")
+            format!(
+                "the observation of {name:?} is impossible, given the model and the other evidence{effect}"
+            )
         }
         None => format!("the model's factors contradict each other{effect}"),
     }

@@ -113,7 +113,8 @@ impl<N: Number> Gaussian<N> {
     /// The distribution after adding noise of this variance.
     #[inline(always)]
     pub fn widened(self, variance: N) -> Self {
-        Self { mean: self.mean, variance: self.variance + variance }
+        // Adding zero keeps the mean in registers, where a plain copy of lanes goes through the stack.
+        self.plus(Self { mean: N::zero(), variance })
     }
 
     /// The distribution of the variable times `weight`.

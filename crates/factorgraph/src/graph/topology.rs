@@ -99,7 +99,7 @@ impl<'a> Topology<'a> {
 
     /// The ports of a factor whose variables are not observed.
     #[inline]
-    pub fn open_ports(&self, factor: FactorId) -> impl Iterator<Item = (usize, VariableId)> {
+    pub fn open_ports(&self, factor: FactorId) -> impl Iterator<Item = (usize, VariableId)> + Clone {
         self.graph
             .factors
             .scope(factor)

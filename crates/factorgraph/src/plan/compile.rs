@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use smallvec::SmallVec;
-
 use super::layout::Layout;
 use super::program::Batcher;
 use super::slots::{Freshness, Inbox};
@@ -133,6 +131,7 @@ impl<'a> Compiler<'a> {
                 layout.variables.len(),
                 layout.flats.len(),
                 topology.graph.factors.stores.len(),
+                layout.wires.len(),
             ),
             traffic: Traffic { marks: vec![0; layout.size], in_sweep: false },
         }
@@ -180,9 +179,8 @@ impl<'a> Compiler<'a> {
 
     fn send(&mut self, Step { factor, ports }: Step) {
         let (first, factors) = (self.topology.edges(factor).start, &self.topology.graph.factors);
-        let mut open = SmallVec::<[VariableId; 8]>::new();
-        for (port, variable) in self.topology.open_ports(factor) {
-            open.push(variable);
+        let open = self.topology.open_ports(factor);
+        for (port, variable) in open.clone() {
             if ports.contains(port) {
                 let slots = &self.layout.variables[variable.index()];
                 self.freshness[variable.index()].invalidate(slots, self.layout.positions[first + port]);
@@ -191,7 +189,7 @@ impl<'a> Compiler<'a> {
         }
         let store = factors.store_of(factor);
         self.batcher.send(
-            &open,
+            open.map(|(_, variable)| variable),
             store as u32,
             factors.stores[store].is_simultaneous(),
             factors.call(factor, ports),

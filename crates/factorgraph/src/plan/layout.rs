@@ -44,7 +44,8 @@ impl Layout {
     /// `buffered`, no cavity changes when a message does.
     pub fn new(topology: &Topology, edges: &[u32], buffered: bool) -> Result<Self, Error> {
         let graph = topology.graph;
-        let mut arena = Arena { size: graph.factors.parameters.values().len() as u64 };
+        // An even start keeps each mean and variance within one cache line.
+        let mut arena = Arena { size: graph.factors.parameters.values().len().next_multiple_of(2) as u64 };
         let flats: Vec<u32> =
             graph.variables.kinds.iter().map(|kind| arena.claim(2, kind.width as u32)).collect();
         let (mut variables, mut first) = (Vec::with_capacity(graph.variables.len()), 0);

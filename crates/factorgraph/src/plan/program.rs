@@ -53,18 +53,19 @@ pub(crate) struct Batcher {
 }
 
 impl Batcher {
-    pub fn new(variables: usize, kinds: usize, stores: usize) -> Self {
+    pub fn new(variables: usize, kinds: usize, stores: usize, edges: usize) -> Self {
+        // Room that is never used costs nothing, and growing these would copy them several times.
         Self {
-            batches: Vec::new(),
+            batches: Vec::with_capacity(edges),
             by_kind: vec![Vec::new(); kinds],
             by_store: vec![Vec::new(); stores],
             touched: vec![0; variables],
             floor: 0,
             phase_start: 0,
-            products: Vec::new(),
-            product_batches: Vec::new(),
-            calls: Vec::new(),
-            call_batches: Vec::new(),
+            products: Vec::with_capacity(2 * edges),
+            product_batches: Vec::with_capacity(2 * edges),
+            calls: Vec::with_capacity(edges),
+            call_batches: Vec::with_capacity(edges),
         }
     }
 
@@ -79,15 +80,21 @@ impl Batcher {
 
     /// A `simultaneous` call never joins a batch that touches one of its variables.
     #[inline]
-    pub fn send(&mut self, variables: &[VariableId], store: u32, simultaneous: bool, call: Call) {
-        let after = variables.iter().map(|variable| self.touched[variable.index()]).max().unwrap_or(0);
+    pub fn send(
+        &mut self,
+        variables: impl Iterator<Item = VariableId> + Clone,
+        store: u32,
+        simultaneous: bool,
+        call: Call,
+    ) {
+        let after = variables.clone().map(|variable| self.touched[variable.index()]).max().unwrap_or(0);
         let batch = self.place(Operation::Send { store }, after.saturating_sub(u32::from(!simultaneous)));
-        variables.iter().for_each(|variable| self.touched[variable.index()] = batch + 1);
+        variables.for_each(|variable| self.touched[variable.index()] = batch + 1);
         self.calls.push(call);
         self.call_batches.push(batch);
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, operation: Operation, earliest: u32) -> u32 {
         let earliest = earliest.max(self.floor);
         let alike = match operation {
@@ -131,6 +138,7 @@ impl Batcher {
         }
         let products = sort_into(&mut self.batches, self.products, self.product_batches);
         let calls = sort_into(&mut self.batches, self.calls, self.call_batches);
+        self.batches.shrink_to_fit();
         Program { batches: self.batches, products, calls }
     }
 }

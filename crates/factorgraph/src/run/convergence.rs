@@ -19,6 +19,8 @@ pub(crate) const ROUNDING: f64 = 1e-14;
 
 /// The sweeps that are always plain, while the messages are still far from linear behaviour.
 const PLAIN_SWEEPS: usize = 3;
+/// The same without loops, where a slow start rarely lasts.
+const PLAIN_TOURS: usize = 6;
 
 /// Above this ratio of successive steps, acceleration pays for itself.
 const SLOW_RATIO: f64 = 0.3;
@@ -63,7 +65,8 @@ impl<N: Number> Steps<N> {
 
     /// Whether plain sweeps are gaining too little.
     #[inline(always)]
-    pub fn are_slow(&self) -> N::Mask {
-        N::Mask::splat(self.sweeps >= PLAIN_SWEEPS) & self.latest.above(self.before * SLOW_RATIO)
+    pub fn are_slow(&self, plan: &Compiled) -> N::Mask {
+        let plain_sweeps = if plan.has_loops { PLAIN_SWEEPS } else { PLAIN_TOURS };
+        N::Mask::splat(self.sweeps >= plain_sweeps) & self.latest.above(self.before * SLOW_RATIO)
     }
 }

@@ -75,9 +75,9 @@ impl Copies {
                     steps.remaining_error(assumed_amplification(plan)),
                     plan.settings.tolerance,
                 );
-            machine
-                .context
-                .doubt(!done & (steps.are_slow() | Mask::splat(steps.sweeps == plan.settings.max_sweeps)));
+            machine.context.doubt(
+                !done & (steps.are_slow(plan) | Mask::splat(steps.sweeps == plan.settings.max_sweeps)),
+            );
             done = done | machine.context.alarms.doubt.get();
         }
     }

@@ -143,7 +143,7 @@ impl Mixer {
     pub fn mix(&mut self, machine: &mut Machine<'_, f64>, steps: &Steps<f64>) {
         let (plan, memory) = (machine.plan, machine.context.memory);
         let may_accelerate = self.anderson.is_some() && steps.sweeps >= self.resting_until;
-        let wants_trial = self.trial == Trial::Due && steps.are_slow();
+        let wants_trial = self.trial == Trial::Due && steps.are_slow(plan);
         let mode = self.mode;
         let next = match mode {
             Mode::Accelerated if self.accelerate() => mode,
@@ -151,7 +151,7 @@ impl Mixer {
                 (self.resting_until, self.next_rest) = (steps.sweeps + self.next_rest, 2 * self.next_rest);
                 Mode::Damped
             }
-            _ if may_accelerate && steps.are_slow() => Mode::Accelerated,
+            _ if may_accelerate && steps.are_slow(plan) => Mode::Accelerated,
             _ if wants_trial => Mode::Damped,
             _ if plan.settings.damping.is_some() => mode,
             Mode::Plain if self.has_stalled(steps.latest, STALL_SWEEPS) => Mode::Damped,

@@ -26,15 +26,17 @@ pub(super) struct Entry {
 /// The beliefs about one player per lane as their matches begin.
 #[inline(always)]
 pub(super) fn prior<N: Number>(model: &TrueSkill, entries: &[Entry], ids: &[u32], time: N) -> Gaussian<N> {
-    let (mut mu, mut sigma, mut last_played) = (N::zero(), N::zero(), N::zero());
-    for (lane, &id) in ids[..N::LANES].iter().enumerate() {
-        let entry = &entries[id as usize];
-        mu.set_lane(lane, entry.rating.mu);
-        sigma.set_lane(lane, entry.rating.sigma);
-        last_played.set_lane(lane, entry.last_played);
+    let (ids, mut mu, mut sigma, mut days) = (&ids[..N::LANES], N::zero(), N::zero(), N::zero());
+    for (lane, &id) in ids.iter().enumerate() {
+        let rating = &entries[id as usize].rating;
+        mu.set_lane(lane, rating.mu);
+        sigma.set_lane(lane, rating.sigma);
     }
-    // `max` drops the NaN of a newcomer.
-    Gaussian::from_mean_deviation(mu, sigma).widened(model.drift((time - last_played).max(0.0)))
+    if model.parameters().gamma > 0.0 {
+        // `max` drops the NaN of a newcomer.
+        days = (time - N::from_fn(|lane| entries[ids[lane] as usize].last_played)).max(0.0);
+    }
+    Gaussian::from_mean_deviation(mu, sigma).widened(model.drift(days))
 }
 
 impl Roster {

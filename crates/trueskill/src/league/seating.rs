@@ -31,10 +31,11 @@ impl Seating {
     #[inline(always)]
     pub fn add(&mut self, game: &impl Game, lineup: &Lineup, ids: &[u32], time: f64) {
         let (lane, mut first) = (self.used % LANES, 0);
+        let (seats, wins) = (&mut self.ids[..ids.len()], &mut self.wins[..game.team_count() - 1]);
         for place in 0..game.team_count() {
             let team = lineup.team(game, place);
             let ids = &ids[game.players(team)];
-            self.ids[first..][..ids.len()].iter_mut().zip(ids).for_each(|(seat, &id)| seat[lane] = id);
+            seats[first..][..ids.len()].iter_mut().zip(ids).for_each(|(seat, &id)| seat[lane] = id);
             if game.is_weighted() {
                 self.weights[first..]
                     .iter_mut()
@@ -42,7 +43,7 @@ impl Seating {
                     .for_each(|(seat, member)| seat[lane] = member.weight);
             }
             if place + 1 < game.team_count() {
-                self.wins[place][lane] = u32::from(lineup.beats_next(game, place));
+                wins[place][lane] = u32::from(lineup.beats_next(game, place));
             }
             first += ids.len();
         }

@@ -10,7 +10,7 @@ use trueskill_logs::{DateOrder, DecimalMark, Input, LoadedLog, Options, Role, re
 #[command(next_help_heading = "Reading the log")]
 pub struct LogOptions {
     /// Match logs: CSV, TSV, xlsx or ods, gzipped or not; - is standard input
-    #[arg(required = true, value_name = "LOG", value_hint = ValueHint::FilePath, help_heading = "Arguments")]
+    #[arg(required = true, value_name = "LOG", value_hint = ValueHint::FilePath, help_heading = None)]
     pub paths: Vec<PathBuf>,
 
     /// Say which header has a role; repeat a role for a team in several columns

@@ -122,7 +122,7 @@ impl TrueSkill {
     pub fn rate<P: Participant>(&self, teams: &[impl AsRef<[P]>], ranks: &[u32]) -> Result<Rated, Error> {
         let mut bounds = Bounds::new();
         let game = Listed::new(teams, ranks, &mut bounds, self.form_change(self.drift(0.0)))?;
-        let mut ratings = vec![self.newcomer(); game.players(teams.len() - 1).end];
+        let mut ratings: Vec<_> = (0..game.players(teams.len() - 1).end).map(|_| self.newcomer()).collect();
         let head_count = self.parameters().head_count;
         let store =
             |player, rating: Rating| ratings[player] = Rating { mu: rating.mu - head_count, ..rating };

@@ -31,6 +31,6 @@ pub use parity::Parity;
 pub use potts::Potts;
 pub use prior::Prior;
 pub use probit::Probit;
-pub use sum::{Sum, WeightedSum};
+pub use sum::{NoisySum, Sum, WeightedSum};
 pub use table::Table;
 pub use vector_prior::VectorPrior;

@@ -20,6 +20,20 @@ pub struct WeightedSum {
     weights: SmallVec<[Value; 2]>,
 }
 
+/// On `(terms, total)`: `total` is the sum of the terms, each with Gaussian noise of its own. It gives what a
+/// [`Noise`](super::Noise) on each term and a [`Sum`] would, in fewer steps.
+#[derive(Clone, Copy, Debug)]
+pub struct NoisySum {
+    variance: Value,
+}
+
+impl NoisySum {
+    /// Noise of this variance on each term.
+    pub fn with_variance(variance: impl Into<Value>) -> Self {
+        Self { variance: variance.into() }
+    }
+}
+
 impl WeightedSum {
     /// One weight for each term.
     pub fn new(weights: impl IntoIterator<Item = impl Into<Value>>) -> Self {
@@ -96,6 +110,21 @@ impl<N: Number> Weights<N> for Sum {
     }
 }
 
+/// Weights of 1, with noise of this variance.
+struct Blur<N>(N);
+
+impl<N: Number> Weights<N> for Blur<N> {
+    #[inline(always)]
+    fn weigh(&self, _: usize, cavity: Gaussian<N>) -> Gaussian<N> {
+        cavity.widened(self.0)
+    }
+
+    #[inline(always)]
+    fn unweigh(&self, _: usize, message: Gaussian<N>) -> Gaussian<N> {
+        message.widened(self.0)
+    }
+}
+
 impl<N: Number> Weights<N> for (&[Value], &Context<'_, N>) {
     #[inline(always)]
     fn weigh(&self, index: usize, cavity: Gaussian<N>) -> Gaussian<N> {
@@ -169,6 +198,25 @@ impl Factor for Sum {
 
     fn rule(&self, port: usize, of: &dyn Notation) -> Option<String> {
         Some(rule(&[], port, of))
+    }
+}
+
+impl Factor for NoisySum {
+    type Scope = (Vec<Real>, Real);
+    const EXACT: bool = true;
+
+    #[inline(always)]
+    fn send<N: Number>(&self, (terms, y): Ports<Self, N>, context: &Context<N>) {
+        send(terms, y, &Blur(context.value(self.variance)));
+    }
+
+    #[inline(always)]
+    fn log_evidence<N: Number>(&self, (terms, y): Ports<Self, N>, context: &Context<N>) -> N {
+        Total::<N>::of(terms, &Blur(context.value(self.variance))).whole().log_overlap(y.cavity())
+    }
+
+    fn check(&self, check: &mut Check) -> Result<(), Error> {
+        check.non_negative("variance", self.variance).map(|_| ())
     }
 }
 

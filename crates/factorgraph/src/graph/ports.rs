@@ -43,13 +43,16 @@ impl PortSet {
 
     #[inline(always)]
     pub(crate) fn contains(self, port: usize) -> bool {
-        self.0 & Self::only(port).0 != 0
+        self.0 >> port.min(Self::SHARED) & 1 != 0
     }
 
     /// Whether this port is in the set and no other is.
     #[inline(always)]
     pub(crate) fn is_only(self, port: usize) -> bool {
-        port < Self::SHARED && self == Self::only(port)
+        // In this form a loop over ports finds the only one once, and then compares.
+        let is_single =
+            self.0 & self.0.wrapping_sub(1) == 0 && self.0.wrapping_sub(1) < 1 << (Self::SHARED - 1);
+        port == if is_single { self.0.trailing_zeros() as usize } else { usize::MAX }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use factorgraph::factors::{Difference, GreaterThan, Noise, Prior, Sum, WeightedSum, Within};
+use factorgraph::factors::{Difference, GreaterThan, Noise, NoisySum, Prior, Sum, WeightedSum, Within};
 use factorgraph::ndarray::{Array1, Array2};
 use factorgraph::{FactorGraph, Real, Settings, Variable};
 use fastrand::Rng;
@@ -32,11 +32,15 @@ impl Model {
     fn measure(&mut self, scope: &[usize], variance: f64, rng: &mut Rng) {
         let (total, reading, value) = (self.graph.real("total"), self.graph.real("reading"), 5.0 * rng.f64());
         let terms: Vec<_> = scope.iter().map(|&index| self.unknowns[index]).collect();
-        let mut weights = vec![1.0; scope.len()];
-        match (rng.u8(..3), &terms[..]) {
+        let (mut weights, mut inner_noise) = (vec![1.0; scope.len()], 0.0);
+        match (rng.u8(..4), &terms[..]) {
             (0, &[a, b]) => {
                 weights[1] = -1.0;
                 self.graph.add(Difference, (a, b, total))
+            }
+            (2, _) => {
+                inner_noise = 0.25 * scope.len() as f64;
+                self.graph.add(NoisySum::with_variance(0.25), (terms, total))
             }
             (1, _) => self.graph.add(Sum, (terms, total)),
             _ => {
@@ -47,7 +51,7 @@ impl Model {
         .unwrap();
         self.graph.add(Noise::with_variance(variance), (total, reading)).unwrap();
         self.graph.observe(reading, value).unwrap();
-        self.rows.push((scope.iter().copied().zip(weights).collect(), value, variance));
+        self.rows.push((scope.iter().copied().zip(weights).collect(), value, variance + inner_noise));
     }
 
     /// Means, covariance and log evidence, by conditioning on one row at a time. Priors come first.

@@ -1,6 +1,6 @@
 //! The factor graph of one match, as in figure 1 of Herbrich, Minka and Graepel (2006).
 
-use factorgraph::factors::{Difference, Noise, Prior, Sum, WeightedSum, Within};
+use factorgraph::factors::{Difference, Noise, NoisySum, Prior, WeightedSum, Within};
 use factorgraph::{Error, FactorGraph, FactorId, Parameter, Real, Variable};
 use smallvec::SmallVec;
 
@@ -56,29 +56,26 @@ impl MatchGraph {
         let noise = graph.parameter("beta squared", 1.0);
         let (mut skills, mut weights, mut teams) = (Vec::new(), Vec::new(), Vec::new());
         for (place, &size) in (1..).zip(&shape.sizes) {
-            let (mut performances, mut source) = (Vec::new(), None);
-            for player in skills.len() + 1..=skills.len() + size as usize {
-                let skill = graph.real(format_args!("skill {player}"));
-                let performance = graph.real(format_args!("performance {player}"));
-                graph.input(skill)?;
-                source = Some(graph.add(Noise::with_variance(noise), (skill, performance))?);
-                skills.push(skill);
-                performances.push(performance);
-            }
-            teams.push(match (&performances[..], source) {
-                (&[variable], Some(source)) if !shape.weighted => Node { variable, source },
-                _ => {
-                    let variable = graph.real(format_args!("team {place}"));
-                    let source = if shape.weighted {
-                        let shares: Vec<_> = (0..size).map(|_| graph.parameter("weight", 1.0)).collect();
-                        weights.extend(&shares);
-                        graph.add(WeightedSum::new(shares), (performances, variable))?
-                    } else {
-                        graph.add(Sum, (performances, variable))?
-                    };
-                    Node { variable, source }
+            let players = skills.len() + 1..=skills.len() + size as usize;
+            let members: Vec<_> = players.map(|player| graph.real(format_args!("skill {player}"))).collect();
+            members.iter().try_for_each(|&skill| graph.input(skill))?;
+            let team = graph.real(format_args!("performance of place {place}"));
+            // A player performs their skill plus noise, and a team the weighted sum of its players.
+            let source = match members[..] {
+                _ if shape.weighted => {
+                    let performances: Vec<_> = members.iter().map(|_| graph.real("performance")).collect();
+                    for (&skill, &performance) in members.iter().zip(&performances) {
+                        graph.add(Noise::with_variance(noise), (skill, performance))?;
+                    }
+                    let shares: Vec<_> = members.iter().map(|_| graph.parameter("weight", 1.0)).collect();
+                    weights.extend(&shares);
+                    graph.add(WeightedSum::new(shares), (performances, team))?
                 }
-            });
+                [skill] => graph.add(Noise::with_variance(noise), (skill, team))?,
+                _ => graph.add(NoisySum::with_variance(noise), (&members, team))?,
+            };
+            skills.extend(members);
+            teams.push(Node { variable: team, source });
         }
 
         let (mut differences, mut bounds, mut readings) = (Vec::new(), Vec::new(), Vec::new());

@@ -58,13 +58,15 @@ impl Solver<f64> {
         self.set_noise(model)?;
         let mut seat = 0;
         for place in 0..game.team_count() {
-            for member in game.members(lineup.team(game, place)) {
-                self.set_prior(seat, member.prior)?;
-                if game.is_weighted() {
-                    self.set_weight(seat, member.weight)?;
-                }
-                seat += 1;
+            let team = lineup.team(game, place);
+            self.run
+                .write_inputs(&self.graph.skills[seat..], game.members(team).map(|member| member.prior))?;
+            if game.is_weighted() {
+                (seat..)
+                    .zip(game.members(team))
+                    .try_for_each(|(seat, member)| self.set_weight(seat, member.weight))?;
             }
+            seat += game.players(team).len();
             if place < self.graph.bounds.len() {
                 self.set_outcome(place, lineup.beats_next(game, place), model)?;
             }
@@ -80,12 +82,11 @@ impl Solver<f64> {
         lineup: &Lineup,
         store: &mut impl FnMut(usize, Rating),
     ) -> Result<(), Error> {
-        let mut seat = 0;
+        let (marginals, mut skills) = (self.run.marginal_reader()?, self.graph.skills.iter());
         for place in 0..game.team_count() {
-            for player in game.players(lineup.team(game, place)) {
-                let (mu, sigma) = self.posterior(seat)?;
-                store(player, Rating { mu, sigma });
-                seat += 1;
+            for (player, &skill) in game.players(lineup.team(game, place)).zip(&mut skills) {
+                let posterior = marginals.read(skill)?;
+                store(player, Rating { mu: posterior.mean(), sigma: posterior.deviation() });
             }
         }
         Ok(())

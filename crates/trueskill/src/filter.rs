@@ -8,7 +8,7 @@ use factorgraph::{Gaussian, Width};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use crate::Parameter::{ContextSigma, Mu, NewcomerOffset, NewcomerRate, Sigma};
+use crate::Parameter::{ContextSigma, DrawRate, Mu, NewcomerOffset, NewcomerRate, Sigma};
 use crate::matchup::{Game, Lineup, Logged, Referee, Solvers};
 use crate::terms::Terms;
 use crate::{Error, MatchView, Rating};
@@ -85,6 +85,8 @@ pub(crate) struct Filter<N> {
     pub offsets: IndexMap<(u32, u32), Estimate<N>, RandomState>,
     /// The mean skill of the next newcomer.
     pub start: N,
+    /// What multiplies the draw margin, as recent draws have been more or fewer.
+    pub draw_scale: N,
     /// The beliefs about the players of the match that was entered, as they are listed.
     skills: Vec<Gaussian<N>>,
     forms: Vec<Gaussian<N>>,
@@ -99,7 +101,17 @@ impl<N: Refereed> Filter<N> {
         let mut careers = vec![Career::NEW; players];
         priors.iter().for_each(|&(id, rating)| careers[id as usize].skill = Some(rating.into()));
         let (skills, forms, rated, order) = Default::default();
-        Self { start: terms[Mu], terms, careers, offsets: IndexMap::default(), skills, forms, rated, order }
+        Self {
+            start: terms[Mu],
+            draw_scale: N::one(),
+            terms,
+            careers,
+            offsets: IndexMap::default(),
+            skills,
+            forms,
+            rated,
+            order,
+        }
     }
 
     /// A player's skill after their last match.
@@ -135,6 +147,12 @@ impl<N: Refereed> Filter<N> {
             Some(context) => form.plus(self.offset(id, context)),
             None => form,
         }
+    }
+
+    /// The draw margin between two teams with this many players in all.
+    #[inline(always)]
+    pub fn draw_margin(&self, players: usize) -> N {
+        self.terms.draw_margin(players) * self.draw_scale
     }
 
     /// Takes up a match, without looking at its result.
@@ -213,13 +231,16 @@ impl<N: Refereed> Filter<N> {
             let target = total.without(N::zero()) / player as f64 + self.terms[NewcomerOffset];
             self.start += (target - self.start) * self.terms[NewcomerRate];
         }
+        if self.terms.is_on(DrawRate) {
+            self.draw_scale = self.terms.next_draw_scale(self.draw_scale, game, &self.order);
+        }
         Ok(evidence)
     }
 
     /// Runs the match graph on the forms, and leaves their posteriors in `rated`.
     #[inline(always)]
     fn solve(&mut self, referee: &mut Referee, game: MatchView<'_>, scored: bool) -> Result<N, Error> {
-        let Self { terms, forms, rated, order, .. } = self;
+        let Self { terms, forms, rated, order, draw_scale, .. } = self;
         let entered = entered(game, forms);
         let (lineup, solvers) = N::solvers(referee);
         let solver = solvers.get(&entered, lineup, terms.finish(game))?;
@@ -234,7 +255,7 @@ impl<N: Refereed> Filter<N> {
             run.set(weight, member.weight.into())?;
         }
         for (place, &[lower, upper]) in graph.bounds.iter().enumerate() {
-            let gap = terms.gap(game, order, place);
+            let gap = terms.gap(game, order, place, *draw_scale);
             run.set(lower, gap.lower)?;
             run.set(upper, gap.upper)?;
             if let Some(&[reading, variance]) = graph.readings.get(place) {

@@ -1,7 +1,7 @@
 //! A model whose parameters are known to be valid.
 
 use factorgraph::Gaussian;
-use factorgraph::numerics::{Number, normal_central_quantile};
+use factorgraph::numerics::{Mask, Number, normal_central_quantile};
 
 use crate::{Error, Parameters, Rating};
 
@@ -69,6 +69,12 @@ impl TrueSkill {
         self.unit_margin * (players as f64).sqrt()
     }
 
+    /// What multiplies the draw margin between neighbours in a match of this many teams.
+    #[inline(always)]
+    pub(crate) fn crowding(&self, teams: usize) -> f64 {
+        crowding(self.parameters.draw_crowding, teams)
+    }
+
     /// The variance of a performance about the skill.
     #[inline(always)]
     pub(crate) fn noise(&self) -> f64 {
@@ -86,6 +92,16 @@ impl TrueSkill {
     #[inline(always)]
     pub(crate) fn prior(&self, rating: Rating, days: f64) -> Gaussian {
         Gaussian::from_mean_deviation(rating.mu, rating.sigma).widened(self.drift(days))
+    }
+}
+
+/// (2 / teams) to a power.
+#[inline(always)]
+pub(crate) fn crowding<N: Number>(power: N, teams: usize) -> N {
+    if teams == 2 || power.equals(0.0).all() {
+        N::one()
+    } else {
+        (power * Number::ln(2.0 / teams as f64)).exp()
     }
 }
 

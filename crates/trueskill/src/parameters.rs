@@ -99,6 +99,12 @@ parameters! {
     newcomer_rate / NewcomerRate: Share = 0.0;
     /// Where newcomers start, relative to the active players.
     newcomer_offset / NewcomerOffset: Location = 0.0;
+    /// How fast the draw margin between neighbours shrinks with more teams: it is times (2 / teams) to this power.
+    draw_crowding / DrawCrowding: Power = 0.0;
+    /// How far each match moves the draw margin toward what its own share of draws calls for.
+    draw_rate / DrawRate: Share = 0.0;
+    /// The share of draws at which the draw margin stays as the draw probability sets it.
+    draw_share / DrawShare: Deviation = 0.1;
     /// The precision of a score margin as a reading of the lead in performance, in units of 1 / beta².
     margin_weight / MarginWeight: NotNegative = 0.0;
     /// The lead in performance that a margin of one unit stands for.
@@ -132,7 +138,8 @@ impl Parameter {
         use Parameter::*;
         match self {
             Mu | Sigma | Beta | Tau | Gamma | DrawProbability => None,
-            HomeAdvantage | HeadCount | ContextSigma => Some(self),
+            HomeAdvantage | HeadCount | ContextSigma | DrawCrowding => Some(self),
+            DrawRate | DrawShare => Some(DrawRate),
             Improvement | ImprovementMatches => Some(Improvement),
             Decay | DecayDays => Some(Decay),
             NewcomerRate | NewcomerOffset => Some(NewcomerRate),

@@ -8,10 +8,14 @@ use factorgraph::numerics::Number;
 
 use crate::Parameter::{self, *};
 use crate::matchup::Finish;
+use crate::model::crowding;
 use crate::{MatchView, TrueSkill};
 
 /// Margins count up to this many units, so that a rout or a typing error cannot wreck a rating.
 const WIDEST_MARGIN: f64 = 8.0;
+
+/// However long there is no draw, the draw margin keeps this share of its width.
+const LEAST_DRAW_SCALE: f64 = 0.05;
 
 #[derive(Clone)]
 pub(crate) struct Terms<N> {
@@ -67,6 +71,16 @@ impl<N: Number> Terms<N> {
         self.unit_margin * (players as f64).sqrt()
     }
 
+    /// What multiplies the draw margin after a match, given what did before it.
+    #[inline(always)]
+    pub fn next_draw_scale(&self, scale: N, game: MatchView<'_>, order: &[usize]) -> N {
+        let (ranks, pairs) = (game.ranks(), |teams: usize| (teams * (teams - 1)) as f64);
+        let tied: f64 = order.chunk_by(|&a, &b| ranks[a] == ranks[b]).map(|group| pairs(group.len())).sum();
+        let called_for = N::from((1.0 - LEAST_DRAW_SCALE) * tied / pairs(order.len())) / self[DrawShare]
+            + LEAST_DRAW_SCALE;
+        scale + (called_for - scale) * self[DrawRate]
+    }
+
     /// The change in a skill since the player's last match, which was their `played`th.
     #[inline(always)]
     pub fn drift(&self, played: u64, days: f64) -> Gaussian<N> {
@@ -103,9 +117,11 @@ impl<N: Number> Terms<N> {
     /// What the result says about the lead in performance of the team in `place` over the next. `order`
     /// has the teams, best first.
     #[inline(always)]
-    pub fn gap(&self, game: MatchView<'_>, order: &[usize], place: usize) -> Gap<N> {
+    pub fn gap(&self, game: MatchView<'_>, order: &[usize], place: usize, draw_scale: N) -> Gap<N> {
         let (ahead, behind) = (game.team(order[place]), game.team(order[place + 1]));
-        let margin = self.draw_margin(ahead.players().len() + behind.players().len());
+        let margin = self.draw_margin(ahead.players().len() + behind.players().len())
+            * draw_scale
+            * crowding(self[DrawCrowding], order.len());
         let mut gap = Gap { lower: -margin, upper: margin, reading: N::zero() };
         if ahead.rank() != behind.rank() {
             (gap.lower, gap.upper) = (margin, f64::INFINITY.into());

@@ -131,7 +131,7 @@ impl Report<'_> {
             },
             decimals,
             curve_units: coder.units,
-            draw_margin: self.chosen.model.draw_margin(2),
+            draw_margin: self.league.draw_margin(2),
             players: standings.iter().zip(&curves).map(player).collect::<Result<_, Failure>>()?,
         })
     }

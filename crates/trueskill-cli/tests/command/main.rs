@@ -1,5 +1,8 @@
 //! The `trueskill` command, run as a user runs it.
 
+mod forecasts;
+mod history;
+mod models;
 mod public_data;
 mod rate;
 mod report;

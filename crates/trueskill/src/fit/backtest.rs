@@ -98,7 +98,6 @@ impl Record {
                 pairs.fill(game);
                 performances.clear();
                 model.forecast(game, &mut performances);
-                model.learn(referee, game, &pairs).map_err(Error::in_match(game.index()))?;
                 if game.index() >= first {
                     // A loss, a draw and a win, by twice their score.
                     let outcomes = if model.draw_margin(2) > 0.0 { &[0, 1, 2][..] } else { &[0, 2] };
@@ -114,6 +113,7 @@ impl Record {
                     let loss = losses.sum();
                     record.losses.push(loss);
                 }
+                model.learn(referee, game, &pairs).map_err(Error::in_match(game.index()))?;
             }
             Ok(record)
         })

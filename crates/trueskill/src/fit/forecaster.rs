@@ -20,7 +20,8 @@ pub(super) trait Forecaster<N: Number> {
     /// Learns the result of the match that was forecast last.
     fn learn(&mut self, referee: &mut Referee, game: MatchView<'_>, pairs: &Pairs) -> Result<(), Error>;
 
-    /// The log probability that the first team of a pair scores this: 1, 0.5 or 0.
+    /// The log probability that the first team of a pair scores this: 1, 0.5 or 0. Ask before the match is
+    /// learned, which can move the draw margin.
     #[inline(always)]
     fn log_chance(&self, performances: &[Gaussian<N>], pair: &Pair, score: f64) -> N {
         let lead = performances[pair.first].minus(performances[pair.second]);
@@ -43,7 +44,7 @@ impl<N: Refereed> Forecaster<N> for Filter<N> {
 
     #[inline(always)]
     fn draw_margin(&self, players: usize) -> N {
-        self.terms.draw_margin(players)
+        Filter::draw_margin(self, players)
     }
 
     #[inline(always)]

@@ -89,9 +89,11 @@ impl<F: Forecaster<Lanes>> Pass<F> {
                 self.performances.clear();
                 for group in &mut self.groups {
                     group.forecast(game, &mut self.performances);
-                    group.learn(referee, game, &self.pairs)?;
                 }
                 self.tally(game.team_count());
+                for group in &mut self.groups {
+                    group.learn(referee, game, &self.pairs)?;
+                }
                 Ok(())
             },
         )

@@ -21,16 +21,29 @@ pub(super) struct Space {
 
 /// The terms that stay only if the log supports them, by their switches, in the order they are tested. The
 /// head count is not among them: between uneven teams, leaving it out is a claim like any other value.
-pub(super) const OPTIONAL: [Parameter; 7] =
-    [NewcomerRate, Decay, Improvement, ContextSigma, MarginWeight, HomeAdvantage, Gamma];
+pub(super) const OPTIONAL: [Parameter; 9] = [
+    DrawRate,
+    DrawCrowding,
+    Decay,
+    NewcomerRate,
+    Improvement,
+    ContextSigma,
+    MarginWeight,
+    HomeAdvantage,
+    Gamma,
+];
 
 impl Space {
     /// Every term that the surveyed matches could show.
     pub fn new(survey: &Survey, held: &[(Parameter, f64)]) -> Self {
         let mut fixed = Parameters { draw_probability: survey.unseen_draws(), ..Parameters::default() };
+        fixed.draw_share = survey.draw_share().unwrap_or(fixed.draw_share);
         held.iter().for_each(|&(parameter, value)| fixed[parameter] = value);
+        let is_held = |parameter| held.iter().any(|held| held.0 == parameter);
         let Parameters { mu, beta, .. } = fixed;
         let (has_rests, has_scores) = (survey.rest > 0.0, survey.scores.is_some());
+        // A draw probability that is held is meant to stay as it is.
+        let has_draws = survey.draw_share().is_some() && !is_held(DrawProbability);
         let rest = survey.rest.clamp(1e-50, 1e50);
         let candidates = [
             (true, Sigma, Prior::log_normal(beta, 0.8)),
@@ -41,10 +54,12 @@ impl Space {
             (survey.has_contexts, ContextSigma, Prior::log_normal(0.3 * beta, 1.0)),
             (true, Improvement, Prior::normal(0.0, beta)),
             (true, ImprovementMatches, Prior::log_normal(20.0, 1.0)),
-            (has_rests, Decay, Prior::normal(0.0, 0.5 * beta)),
+            (has_rests, Decay, Prior::log_normal(0.2 * beta, 1.2)),
             (has_rests, DecayDays, Prior::log_normal(10.0 * rest, 1.2)),
             (true, NewcomerRate, Prior::logit_normal(0.01, 1.0, 1.5)),
             (true, NewcomerOffset, Prior::normal(0.0, beta)),
+            (has_draws && survey.has_crowds, DrawCrowding, Prior::logit_normal(1.0, 3.0, 1.5)),
+            (has_draws, DrawRate, Prior::logit_normal(0.005, 0.5, 1.5)),
             (has_scores, MarginWeight, Prior::log_normal(0.5, 1.5)),
             (has_scores, MarginSlope, Prior::log_normal(beta, 1.0)),
             (has_scores, MarginBonus, Prior::normal(0.0, beta)),
@@ -55,7 +70,6 @@ impl Space {
             candidates.into_iter().filter(|axis| axis.0).map(|(_, parameter, prior)| (parameter, prior));
         let mut axes: Vec<_> =
             offered.chain(survey.draw_prior().map(|prior| (DrawProbability, prior))).collect();
-        let is_held = |parameter| held.iter().any(|held| held.0 == parameter);
         let is_off = |switch| is_held(switch) && fixed[switch] == 0.0;
         axes.retain(|&(parameter, _)| !is_held(parameter) && !parameter.switch().is_some_and(is_off));
         Self { fixed, axes, scores: survey.scores.filter(|_| !is_held(MarginUnit)) }

@@ -14,6 +14,7 @@ pub(super) struct Survey {
     draws: f64,
     pub has_home: bool,
     pub has_uneven_teams: bool,
+    pub has_crowds: bool,
     pub has_contexts: bool,
     /// The mean time between two matches of a player; 0 if nobody has played on two days.
     pub rest: f64,
@@ -41,6 +42,7 @@ impl Survey {
             let (first, first_weight) = (game.team(0), weight(game.team(0)));
             survey.has_home |= game.teams().any(|team| team.is_home() != first.is_home());
             survey.has_uneven_teams |= game.teams().any(|team| (weight(team) - first_weight).abs() > 1e-9);
+            survey.has_crowds |= game.team_count() > 2;
             survey.has_contexts |= *first_context.get_or_insert(game.context()) != game.context();
             for &id in game.players() {
                 if let Some(last) = last_played[id as usize].replace(game.time()) {
@@ -54,10 +56,14 @@ impl Survey {
         survey
     }
 
+    /// The share of comparisons that were draws, if any was.
+    pub fn draw_share(&self) -> Option<f64> {
+        (self.draws > 0.0).then(|| (self.draws + 0.5) / (self.comparisons + 1.0))
+    }
+
     /// The prior of the draw probability, if there was any draw.
     pub fn draw_prior(&self) -> Option<Prior> {
-        let share = (self.draws + 0.5) / (self.comparisons + 1.0);
-        (self.draws > 0.0).then(|| Prior::logit_normal(share, 1.0, 1.0))
+        self.draw_share().map(|share| Prior::logit_normal(share, 1.0, 1.0))
     }
 
     /// The chance of a draw if there has been none: Laplace's rule of succession, times the chance, from

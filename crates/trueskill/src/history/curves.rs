@@ -15,31 +15,16 @@ pub struct Point {
 /// Each player's skill at each time they played.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curves {
-    points: Vec<Point>,
-    /// Where each player's points start, and where the last player's end.
-    bounds: Vec<usize>,
+    pub(super) curves: Vec<Vec<Point>>,
     pub(super) sweeps: usize,
-    log_evidence: f64,
+    pub(super) log_evidence: f64,
 }
 
 impl Curves {
-    /// From points in time order, each with its player's id.
-    pub(super) fn new(
-        players: usize,
-        mut points: Vec<(u32, Point)>,
-        sweeps: usize,
-        log_evidence: f64,
-    ) -> Self {
-        points.sort_by_key(|&(id, _)| id);
-        let bounds =
-            (0..=players).map(|id| points.partition_point(|point| (point.0 as usize) < id)).collect();
-        Self { points: points.into_iter().map(|(_, point)| point).collect(), bounds, sweeps, log_evidence }
-    }
-
     /// The curve of the player with this id in the [log](crate::History::log), oldest first. It is empty for
     /// a player with no matches.
     pub fn of(&self, id: u32) -> &[Point] {
-        self.bounds.get(id as usize..id as usize + 2).map_or(&[], |ends| &self.points[ends[0]..ends[1]])
+        self.curves.get(id as usize).map_or(&[], Vec::as_slice)
     }
 
     /// The number of sweeps, each one pass forward through time and one back.
@@ -54,6 +39,6 @@ impl Curves {
     }
 
     pub(super) fn widest(&self) -> f64 {
-        self.points.iter().map(|point| point.rating.sigma).fold(0.0, f64::max)
+        self.curves.iter().flatten().map(|point| point.rating.sigma).fold(0.0, f64::max)
     }
 }

@@ -3,6 +3,7 @@
 
 mod curves;
 mod graph;
+mod turn;
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -11,7 +12,7 @@ use std::ops::Range;
 use factorgraph::{Ending, Gaussian, Observer, Run, RunState, Schedule, Settings};
 
 pub use curves::{Curves, Point};
-use graph::{HistoryGraph, Sites};
+use graph::{HistoryGraph, strands};
 
 use crate::error::Allowed;
 use crate::{Error, Match, MatchLog, Rating, TrueSkill};
@@ -42,15 +43,15 @@ pub struct History<K> {
     log: MatchLog<K>,
     priors: Vec<(u32, Rating)>,
     tolerance: f64,
-    /// One for each appearance of a player; empty before the first smoothing.
-    sites: Vec<Sites>,
+    /// What later matches say about each skill and offset in each match; empty before the first smoothing.
+    hindsight: Vec<Gaussian>,
 }
 
 impl<K> History<K> {
     /// The history of a log under a model.
     pub fn new(model: TrueSkill, log: MatchLog<K>) -> Self {
         let tolerance = TOLERANCE * model.parameters().beta;
-        Self { model, log, priors: Vec::new(), tolerance, sites: Vec::new() }
+        Self { model, log, priors: Vec::new(), tolerance, hindsight: Vec::new() }
     }
 
     /// The matches.
@@ -107,14 +108,16 @@ impl<K: Hash + Eq + Debug> History<K> {
     }
 
     fn edit(&mut self, removed: Range<usize>, inserted: Option<(usize, Match<K>)>) -> Result<(), Error> {
-        let before = |index| self.log.appearances_before(index);
+        let strands = strands(&self.model);
+        let before = |index| strands * self.log.appearances_before(index);
         let gone = before(removed.start)..before(removed.end);
-        let (at, added) = inserted.as_ref().map_or((0, 0), |(at, game)| (before(*at), game.players.len()));
+        let (at, added) =
+            inserted.as_ref().map_or((0, 0), |(at, game)| (before(*at), strands * game.players.len()));
         self.log.splice(removed, inserted)?;
-        if !self.sites.is_empty() {
+        if !self.hindsight.is_empty() {
             let at = if at > gone.start { at - gone.len() } else { at };
-            self.sites.drain(gone);
-            self.sites.splice(at..at, std::iter::repeat_n([Gaussian::flat(); 2], added));
+            self.hindsight.drain(gone);
+            self.hindsight.splice(at..at, std::iter::repeat_n(Gaussian::flat(), added));
         }
         Ok(())
     }
@@ -147,21 +150,21 @@ impl<K: Hash + Eq + Debug> History<K> {
 
     /// The curves, and their error in deviations.
     fn solve(&mut self, tolerance: f64, watch: &mut dyn Observer) -> Result<(Curves, f64), Error> {
-        let (graph, steps) = HistoryGraph::new(&self.model, &self.log, &self.priors)?;
-        let settings =
-            Settings::new().schedule(Schedule::Custom(steps)).tolerance(tolerance).max_sweeps(MOST_SWEEPS);
+        let graph = HistoryGraph::new(&self.model, &self.log, &self.priors)?;
+        let settings = Settings::new()
+            .schedule(Schedule::Custom(graph.sweep()))
+            .tolerance(tolerance)
+            .max_sweeps(MOST_SWEEPS);
         let mut run: Run = Run::new(&graph.graph.compile(settings)?);
-        graph.restore(&mut run, &self.sites)?;
+        graph.restore(&mut run, &self.hindsight)?;
         run.resume(Some(watch)).map_err(|error| match error {
             factorgraph::Error::NotConverged { last, .. } => {
                 Error::NotConverged { sweeps: last.ending().sweeps }
             }
             error => error.into(),
         })?;
-        let (log_evidence, ending) = (run.log_evidence()?, run.ending());
-        let points = graph.points(&run, &self.log)?;
-        self.sites = graph.sites(&mut run)?;
-        Ok((Curves::new(self.log.player_count(), points, ending.sweeps, log_evidence), ending.error))
+        self.hindsight = graph.hindsight(&mut run)?;
+        Ok((graph.curves(&mut run, &self.log)?, run.ending().error))
     }
 }
 

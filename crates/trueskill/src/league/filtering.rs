@@ -28,10 +28,7 @@ impl<'a> Preview<'a> {
     pub fn chances(&self, first: usize, second: usize) -> Chances {
         let performance = |team| self.filter.performance(self.game, team);
         let players = self.game.team(first).players().len() + self.game.team(second).players().len();
-        Chances::of_lead(
-            performance(first).minus(performance(second)),
-            self.filter.terms.draw_margin(players),
-        )
+        Chances::of_lead(performance(first).minus(performance(second)), self.filter.draw_margin(players))
     }
 }
 
@@ -48,7 +45,7 @@ impl<K> League<K> {
         filter
             .careers
             .extend(known.iter().map(|index| index.map_or(Career::NEW, |index| self.players[index].into())));
-        filter.start = self.start;
+        (filter.start, filter.draw_scale) = (self.start, self.draw_scale);
         filter
     }
 }
@@ -104,7 +101,7 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
     }
 
     fn take_back(&mut self, filter: Filter<f64>, log: &MatchLog<K>) {
-        self.start = filter.start;
+        (self.start, self.draw_scale) = (filter.start, filter.draw_scale);
         let mut positions = Vec::with_capacity(log.player_count());
         for (key, Career { skill, last_played, matches }) in log.keys().zip(filter.careers) {
             let rating = skill.map_or(self.newcomer().rating, Into::into);

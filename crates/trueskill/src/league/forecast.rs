@@ -89,7 +89,7 @@ impl<K: Hash + Eq + Debug> League<K> {
         };
         let performances: Vec<_> = teams.iter().map(performance).collect();
         Ok(if let [first, second] = performances[..] {
-            let margin = self.model.draw_margin(teams[0].len() + teams[1].len());
+            let margin = self.draw_margin(teams[0].len() + teams[1].len());
             let Chances { win, draw, loss } = Chances::of_lead(first.minus(second), margin);
             Forecast { win: vec![win, loss], draw, quality }
         } else {

@@ -52,6 +52,8 @@ pub struct League<K> {
     now: Option<f64>,
     /// The mean skill of the next newcomer.
     start: f64,
+    /// What multiplies the model's draw margin.
+    draw_scale: f64,
     contexts: IndexSet<String, RandomState>,
     /// By the positions of a player and a context.
     offsets: IndexMap<(usize, usize), Rating, RandomState>,
@@ -61,7 +63,16 @@ impl<K> League<K> {
     /// An empty league.
     pub fn new(model: TrueSkill) -> Self {
         let (players, contexts, offsets) = Default::default();
-        Self { model, players, matches: 0, now: None, start: model.parameters().mu, contexts, offsets }
+        Self {
+            model,
+            players,
+            matches: 0,
+            now: None,
+            start: model.parameters().mu,
+            draw_scale: 1.0,
+            contexts,
+            offsets,
+        }
     }
 
     /// The model.
@@ -72,6 +83,12 @@ impl<K> League<K> {
     /// The number of matches rated.
     pub fn matches(&self) -> u64 {
         self.matches
+    }
+
+    /// The [draw margin](TrueSkill::draw_margin) in the next match. Under a model with a draw rate it
+    /// follows how often recent matches were drawn.
+    pub fn draw_margin(&self, players: usize) -> f64 {
+        self.model.draw_margin(players) * self.draw_scale
     }
 
     /// All players, in the order they joined.

@@ -19,6 +19,7 @@ struct Stored<K, P> {
     matches: u64,
     players: Vec<(K, P)>,
     newcomer_mu: f64,
+    draw_scale: f64,
     /// A position in `players`, a context, and the player's offset in it.
     offsets: Vec<(usize, String, Rating)>,
 }
@@ -29,14 +30,16 @@ impl<K: Serialize> Serialize for League<K> {
         let offsets = (self.offsets.iter())
             .map(|(&(player, context), &offset)| (player, self.contexts[context].clone(), offset))
             .collect();
-        let (model, matches, newcomer_mu) = (self.model, self.matches, self.start);
-        Stored { version: VERSION, model, matches, players, newcomer_mu, offsets }.serialize(serializer)
+        let (model, matches, newcomer_mu, draw_scale) =
+            (self.model, self.matches, self.start, self.draw_scale);
+        Stored { version: VERSION, model, matches, players, newcomer_mu, draw_scale, offsets }
+            .serialize(serializer)
     }
 }
 
 impl<'de, K: Deserialize<'de> + Hash + Eq> Deserialize<'de> for League<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { version, model, matches, players, newcomer_mu, offsets } =
+        let Stored { version, model, matches, players, newcomer_mu, draw_scale, offsets } =
             Stored::<K, super::Player>::deserialize(deserializer)?;
         if version != VERSION {
             return Err(D::Error::custom(format!(
@@ -46,9 +49,10 @@ impl<'de, K: Deserialize<'de> + Hash + Eq> Deserialize<'de> for League<K> {
         players.iter().try_for_each(|(_, player)| player.rating.check()).map_err(D::Error::custom)?;
         let listed = players.len();
         Allowed::Location.check("a newcomer's mu", newcomer_mu).map_err(D::Error::custom)?;
+        Allowed::Deviation.check("the draw scale", draw_scale).map_err(D::Error::custom)?;
         let now = players.iter().filter_map(|(_, player)| player.last_played).reduce(f64::max);
         let players = players.into_iter().collect();
-        let mut league = Self { matches, players, now, start: newcomer_mu, ..Self::new(model) };
+        let mut league = Self { matches, players, now, start: newcomer_mu, draw_scale, ..Self::new(model) };
         for (player, context, offset) in offsets {
             offset.check().map_err(D::Error::custom)?;
             if player >= listed {

@@ -51,9 +51,10 @@ pub(crate) struct Node {
 }
 
 impl MatchGraph {
-    pub fn new(shape: &Shape) -> Result<Self, Error> {
+    /// `noise` is the first value of that parameter.
+    pub fn new(shape: &Shape, noise: f64) -> Result<Self, Error> {
         let mut graph = FactorGraph::new();
-        let noise = graph.parameter("beta squared", 1.0);
+        let noise = graph.parameter("beta squared", noise);
         let (mut skills, mut weights, mut teams) = (Vec::new(), Vec::new(), Vec::new());
         for (place, &size) in (1..).zip(&shape.sizes) {
             let players = skills.len() + 1..=skills.len() + size as usize;

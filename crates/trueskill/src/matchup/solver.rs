@@ -14,7 +14,7 @@ pub(crate) struct Solver<N: Width> {
 
 impl<N: Width> Solver<N> {
     pub fn new(shape: Shape) -> Result<Self, Error> {
-        let graph = MatchGraph::new(&shape)?;
+        let graph = MatchGraph::new(&shape, 1.0)?;
         let plan = graph.graph.compile(Settings::new().query(graph.skills.iter().copied()))?;
         Ok(Self { shape, run: Run::new(&plan), graph })
     }
@@ -38,7 +38,9 @@ impl<N: Width> Solver<N> {
     #[inline(always)]
     pub fn set_outcome(&mut self, place: usize, is_win: N::Mask, model: &TrueSkill) -> Result<(), Error> {
         let ([lower, upper], sizes) = (self.graph.bounds[place], &self.shape.sizes[place..place + 2]);
-        let margin = N::from(model.draw_margin((sizes[0] + sizes[1]) as usize));
+        let margin = N::from(
+            model.draw_margin((sizes[0] + sizes[1]) as usize) * model.crowding(self.shape.sizes.len()),
+        );
         self.run.set(lower, N::select(is_win, margin, -margin))?;
         Ok(self.run.set(upper, N::select(is_win, f64::INFINITY.into(), margin))?)
     }

@@ -152,7 +152,7 @@ fn the_order_of_listing_plays_no_part() {
 
 #[test]
 fn intervals_cover_the_true_skills() {
-    let truth = Parameters { newcomer_rate: 0.0, margin_weight: 0.0, ..every_term() };
+    let truth = Parameters { newcomer_rate: 0.0, draw_rate: 0.0, margin_weight: 0.0, ..every_term() };
     let simulated = Simulation { team_size: 1..=2, ..Simulation::duels(truth, 300, 4000) }.run(2);
     let mut history = history(truth, simulated.log(), 1e-2);
     let curves = history.smooth().unwrap();

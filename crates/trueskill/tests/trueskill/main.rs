@@ -1,6 +1,8 @@
 //! The library through its public API.
 
 mod bad_input;
+mod fit;
+mod forecasts;
 mod history;
 mod leagues;
 mod properties;

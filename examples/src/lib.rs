@@ -37,3 +37,7 @@ mod tutorial {}
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ratings.md")]
+mod ratings {}

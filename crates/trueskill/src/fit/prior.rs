@@ -13,6 +13,8 @@ pub(super) struct Prior {
 enum Scale {
     Linear,
     Log,
+    /// As `Log`, with a long tail toward 0.
+    Vanishing,
     /// Between 0 and this.
     Logit(f64),
 }
@@ -27,6 +29,11 @@ impl Prior {
         Self { scale: Scale::Log, centre: Number::ln(median), spread }
     }
 
+    /// Positive, and possibly next to nothing: two deviations down is a fifteenth of the median.
+    pub fn vanishing(median: f64) -> Self {
+        Self { scale: Scale::Vanishing, ..Self::log_normal(median, 0.7) }
+    }
+
     /// Between 0 and `limit`; `spread` is the deviation of the log odds.
     pub fn logit_normal(median: f64, limit: f64, spread: f64) -> Self {
         Self { scale: Scale::Logit(limit), centre: Number::ln(median / (limit - median)), spread }
@@ -38,6 +45,7 @@ impl Prior {
         match self.scale {
             Scale::Linear => x,
             Scale::Log => Number::exp(x),
+            Scale::Vanishing => Number::exp(x + 0.2 * (1.0 - Number::exp(-z))),
             Scale::Logit(limit) => (limit / (1.0 + Number::exp(-x))).min(limit.next_down()),
         }
     }

@@ -46,7 +46,7 @@ impl Space {
         let has_draws = survey.draw_share().is_some() && !is_held(DrawProbability);
         let rest = survey.rest.clamp(1e-50, 1e50);
         let candidates = [
-            (true, Sigma, Prior::log_normal(beta, 0.8)),
+            (true, Sigma, Prior::vanishing(beta)),
             (true, Tau, Prior::log_normal(0.02 * beta, 1.2)),
             (has_rests, Gamma, Prior::log_normal(0.04 * beta / rest.sqrt(), 1.2)),
             (survey.has_home, HomeAdvantage, Prior::normal(0.0, 0.5 * beta)),

@@ -98,7 +98,7 @@ fn the_split_is_the_best_of_all() {
 }
 
 #[test]
-fn large_splits_are_even() {
+fn no_swap_improves_a_large_split() {
     let mut rng = Rng::with_seed(4);
     for (players, teams) in [(20, 2), (41, 2), (30, 5), (200, 20)] {
         let league =
@@ -108,10 +108,17 @@ fn large_splits_are_even() {
         let mut everyone = split.teams.concat();
         everyone.sort_unstable();
         assert_eq!(everyone, Vec::from_iter(0..players));
-        let totals =
-            split.teams.iter().map(|team| team.iter().map(|id| league.rating(id).mu - 20.0).sum::<f64>());
-        let spread = totals.clone().fold(f64::MIN, f64::max) - totals.fold(f64::MAX, f64::min);
-        assert!(spread < if teams == 2 { 0.01 } else { 3.0 }, "{players} players: {spread}");
+        let ratings: Vec<Vec<_>> =
+            split.teams.iter().map(|team| team.iter().map(|id| league.rating(id)).collect()).collect();
+        for _ in 0..200 {
+            let mut swapped = ratings.clone();
+            let [(a, i), (b, j)] =
+                [(); 2].map(|()| (rng.usize(..teams), rng.usize(..players as usize / teams)));
+            (swapped[a][i], swapped[b][j]) = (ratings[b][j], ratings[a][i]);
+            assert!(league.model().quality(&swapped).unwrap() <= split.quality * (1.0 + 1e-9));
+        }
+        let total = |team: &[Rating]| team.iter().map(|rating| rating.mu - 20.0).sum::<f64>();
+        assert!(teams > 2 || (total(&ratings[0]) - total(&ratings[1])).abs() < 0.01);
     }
 }
 

@@ -52,6 +52,9 @@ pub enum Error {
     /// A log is too short to be cut into matches to fit and matches to forecast.
     #[error("with {matches} matches, this holdout leaves none to fit or none to forecast")]
     TooFewMatches { matches: usize },
+    /// A log is too long for a history.
+    #[error("a history holds at most {most} appearances of players, but the log has {appearances}")]
+    HistoryTooLong { appearances: usize, most: usize },
     /// A position is past a log's last match.
     #[error("there is no match at index {index} in a log of {matches}")]
     NoSuchMatch { index: usize, matches: usize },

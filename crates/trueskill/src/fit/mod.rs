@@ -73,7 +73,8 @@ pub struct Fitted {
 }
 
 impl Fitted {
-    /// A 95% interval for a parameter, if it was learned.
+    /// A 95% interval for a parameter, if it was learned. The margin's bonus and unit follow from other
+    /// values, and have none.
     pub fn interval(&self, parameter: Parameter) -> Option<RangeInclusive<f64>> {
         self.intervals.iter().find(|known| known.0 == parameter).map(|known| known.1.clone())
     }
@@ -194,7 +195,7 @@ impl<'a, K> Fit<'a, K> {
             matches: matches.len(),
             log_loss: log_loss(&best.slope),
             unsupported,
-            intervals: intervals.collect(),
+            intervals: intervals.filter(|(parameter, _)| *parameter != Parameter::MarginBonus).collect(),
         })
     }
 }

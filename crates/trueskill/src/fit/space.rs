@@ -62,7 +62,8 @@ impl Space {
             (has_draws, DrawRate, Prior::logit_normal(0.005, 0.5, 1.5)),
             (has_scores, MarginWeight, Prior::log_normal(0.5, 1.5)),
             (has_scores, MarginSlope, Prior::log_normal(beta, 1.0)),
-            (has_scores, MarginBonus, Prior::normal(0.0, beta)),
+            // This axis is the slope plus the bonus: the lead that the usual win stands for, which is positive.
+            (has_scores, MarginBonus, Prior::log_normal(1.5 * beta, 0.5)),
             (has_scores, MarginPower, Prior::logit_normal(0.75, 1.5, 1.0)),
             (has_scores, MarginRelative, Prior::logit_normal(0.3, 1.0, 2.0)),
         ];
@@ -82,6 +83,9 @@ impl Space {
             .iter()
             .zip(point)
             .for_each(|(&(parameter, prior), &z)| parameters[parameter] = prior.value(z));
+        if self.axes.iter().any(|axis| axis.0 == MarginBonus) {
+            parameters.margin_bonus -= parameters.margin_slope;
+        }
         if let Some(ScoreScale { margin, total }) = self.scores.filter(|_| parameters.margin_weight > 0.0) {
             parameters.margin_unit = margin / Number::exp(parameters.margin_relative * Number::ln(total));
         }

@@ -21,6 +21,9 @@ use crate::{Error, Match, MatchLog, Rating, TrueSkill};
 const TOLERANCE: f64 = 1e-4;
 const MOST_SWEEPS: usize = 2000;
 
+/// Each takes about 500 bytes.
+const MOST_APPEARANCES: usize = 20_000_000;
+
 /// A log of matches, and the messages that its last [smoothing](Self::smooth) ended with. After results
 /// are added or corrected, the next starts from those.
 ///
@@ -123,7 +126,7 @@ impl<K: Hash + Eq + Debug> History<K> {
     }
 
     /// Passes messages forward and back through time until the error that remains is under the tolerance.
-    /// Time and memory are linear in the log.
+    /// Time and memory are linear in the log: about 1 kB for a duel, up to 20 million appearances of players.
     pub fn smooth(&mut self) -> Result<Curves, Error> {
         self.smooth_with_progress(|_, _| ())
     }
@@ -131,6 +134,10 @@ impl<K: Hash + Eq + Debug> History<K> {
     /// [`smooth`](Self::smooth), which after each sweep tells `progress` the sweep's number and the error
     /// that is estimated to remain.
     pub fn smooth_with_progress(&mut self, mut progress: impl FnMut(usize, f64)) -> Result<Curves, Error> {
+        let appearances = self.log.appearances_before(self.log.len());
+        if appearances > MOST_APPEARANCES {
+            return Err(Error::HistoryTooLong { appearances, most: MOST_APPEARANCES });
+        }
         // The engine's tolerance is in posterior deviations. These rarely exceed the prior's, and if they
         // do, a second round finishes the job.
         let priors = self.priors.iter().map(|(_, rating)| rating.sigma);

@@ -126,7 +126,7 @@ impl Setup {
         self.priors().try_for_each(|(name, rating)| history.set_prior(name.clone(), rating))?;
         tolerance.map_or(Ok(()), |tolerance| history.set_tolerance(tolerance)).map_err(Failure::usage)?;
         let show = |sweep, _| progress.set(format_args!("Smoothing: sweep {sweep}"));
-        history.smooth_with_progress(show).map_err(|error| self.explain(error))
+        history.into_curves(show).map_err(|error| self.explain(error))
     }
 
     /// Finds a context of the log, whatever its letter case.

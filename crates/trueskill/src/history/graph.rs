@@ -201,7 +201,11 @@ impl Builder {
         let (tip, strands) = (self.tips[id as usize], self.built.strands);
         let drift =
             tip.map_or(Gaussian::point(0.0), |tip| self.filter.terms.drift(tip.matches, time - tip.time));
-        self.built.gains[appearance] = tip.map_or(0.0, |tip| self.built.gains[tip.appearance]) + drift.mean();
+        let gain = tip.map_or(0.0, |tip| self.built.gains[tip.appearance]) + drift.mean();
+        // Most models have no gains, and pages that are never written take no memory.
+        if gain != 0.0 {
+            self.built.gains[appearance] = gain;
+        }
         self.tips[id as usize] =
             Some(Tip { appearance, time, matches: tip.map_or(1, |tip| tip.matches + 1) });
         self.values.push(drift.variance());

@@ -134,6 +134,16 @@ impl<K: Hash + Eq + Debug> History<K> {
     /// [`smooth`](Self::smooth), which after each sweep tells `progress` the sweep's number and the error
     /// that is estimated to remain.
     pub fn smooth_with_progress(&mut self, mut progress: impl FnMut(usize, f64)) -> Result<Curves, Error> {
+        self.settle(&mut progress, true)
+    }
+
+    /// [`smooth_with_progress`](Self::smooth_with_progress) for the last time, which saves the memory of the
+    /// messages.
+    pub fn into_curves(mut self, mut progress: impl FnMut(usize, f64)) -> Result<Curves, Error> {
+        self.settle(&mut progress, false)
+    }
+
+    fn settle(&mut self, progress: &mut dyn FnMut(usize, f64), keep_messages: bool) -> Result<Curves, Error> {
         let appearances = self.log.appearances_before(self.log.len());
         if appearances > MOST_APPEARANCES {
             return Err(Error::HistoryTooLong { appearances, most: MOST_APPEARANCES });
@@ -144,10 +154,15 @@ impl<K: Hash + Eq + Debug> History<K> {
         let (mut widest, mut sweeps) = (priors.fold(self.model.parameters().sigma, f64::max), 0);
         loop {
             let mut watch = Watch(|ending: &Ending| progress(sweeps + ending.sweeps, ending.error * widest));
-            let (mut curves, error) = self.solve(self.tolerance / widest, &mut watch)?;
+            let (graph, mut run) = self.solve(self.tolerance / widest, &mut watch)?;
+            let mut curves = graph.curves(&mut run, &self.log)?;
             sweeps += curves.sweeps;
             let found = curves.widest();
-            if found <= widest || error * found <= self.tolerance {
+            let is_done = found <= widest || run.ending().error * found <= self.tolerance;
+            if keep_messages || !is_done {
+                self.hindsight = graph.hindsight(&mut run)?;
+            }
+            if is_done {
                 curves.sweeps = sweeps;
                 return Ok(curves);
             }
@@ -155,8 +170,8 @@ impl<K: Hash + Eq + Debug> History<K> {
         }
     }
 
-    /// The curves, and their error in deviations.
-    fn solve(&mut self, tolerance: f64, watch: &mut dyn Observer) -> Result<(Curves, f64), Error> {
+    /// The solved graph, to a tolerance in deviations.
+    fn solve(&self, tolerance: f64, watch: &mut dyn Observer) -> Result<(HistoryGraph, Run), Error> {
         let graph = HistoryGraph::new(&self.model, &self.log, &self.priors)?;
         let settings = Settings::new()
             .schedule(Schedule::Custom(graph.sweep()))
@@ -170,8 +185,7 @@ impl<K: Hash + Eq + Debug> History<K> {
             }
             error => error.into(),
         })?;
-        self.hindsight = graph.hindsight(&mut run)?;
-        Ok((graph.curves(&mut run, &self.log)?, run.ending().error))
+        Ok((graph, run))
     }
 }
 

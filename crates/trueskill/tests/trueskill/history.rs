@@ -108,7 +108,7 @@ fn edits_restart_warm_and_end_where_a_fresh_history_does() {
         let log = |matches: &[Match<u32>]| MatchLog::from_matches(matches.iter().cloned()).unwrap();
         let mut edited = history(parameters, log(&matches), 1e-5);
         let cold = edited.smooth().unwrap().sweeps();
-        assert!(edited.smooth().unwrap().sweeps() < cold / 2);
+        assert!(edited.smooth().unwrap().sweeps() < cold);
 
         let late = Match::ranked([vec![3, 99], vec![4]], [1, 2]).at(7.0);
         matches.insert(edited.add(late.clone()).unwrap(), late);

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use cpu_time::ProcessTime;
-use trueskill::{Fit, History, League, MatchLog, Parameters, TrueSkill};
+use trueskill::{Fit, History, League, Match, MatchLog, Parameters, TrueSkill};
 use trueskill_logs::{Input, Options, Role, read_logs};
 
 const REPEATS: usize = 3;
@@ -63,6 +63,17 @@ fn time_history(name: &str, log: &MatchLog<String>, model: TrueSkill, peer: Opti
         "{name}: history in {seconds:.2} s and {sweeps} sweeps; the median sweep takes {sweep:.0} ns a match{ratio}, \
          or {overall:.0} ns with building and evidence"
     );
+
+    let mut history = History::new(model, log.clone());
+    history.smooth().unwrap();
+    let late = log.get(log.len() * 9 / 10).unwrap();
+    history
+        .add(
+            Match::win(log.key(late.players()[0]).clone(), log.key(late.players()[1]).clone())
+                .at(late.time()),
+        )
+        .unwrap();
+    println!("{name}: after a late result, {} more sweeps", history.smooth().unwrap().sweeps());
 }
 
 /// The least time of a few repeats, and the last result.

@@ -194,8 +194,8 @@ impl Uses {
                     let input = &mut reals[socket.input..][..width];
                     for lane in 0..N::LANES {
                         let cavity = context.memory.window(column[wires[lane]].cavity as usize, width);
-                        for real in 0..width {
-                            input[real].set_lane(lane, cavity.get(real));
+                        for (real, slot) in input.iter_mut().enumerate() {
+                            slot.set_lane(lane, cavity.get(real));
                         }
                     }
                 },
@@ -230,8 +230,8 @@ impl Uses {
                             let message = context
                                 .memory
                                 .window(column[call.first_edge as usize].message as usize, width);
-                            for real in 0..width {
-                                message.set(real, output[real].lane(lane));
+                            for (real, value) in output.iter().enumerate() {
+                                message.set(real, value.lane(lane));
                             }
                         }
                     }

@@ -42,8 +42,8 @@ impl Seating {
                     .zip(game.members(team))
                     .for_each(|(seat, member)| seat[lane] = member.weight);
             }
-            if place + 1 < game.team_count() {
-                wins[place][lane] = u32::from(lineup.beats_next(game, place));
+            if let Some(wins) = wins.get_mut(place) {
+                wins[lane] = u32::from(lineup.beats_next(game, place));
             }
             first += ids.len();
         }

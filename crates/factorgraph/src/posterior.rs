@@ -28,8 +28,8 @@ pub struct Ending {
     pub exact: bool,
     /// Whether the messages settled. It is false only inside [`Error::NotConverged`].
     pub converged: bool,
-    /// The number of sweeps; 0 if nothing had to be repeated. One of them may be a trial that measured
-    /// the rate of convergence, which an observer does not see.
+    /// The number of sweeps; 0 if nothing had to be repeated. Some may be trials that measured the rate
+    /// of convergence, which an observer does not see and the cap does not count.
     pub sweeps: usize,
     /// The farthest that a marginal moved in the last sweep.
     pub step: f64,

@@ -2,12 +2,18 @@
 //!
 //! State k explains x with likelihood ∫ cavity(x) N(x; mean_k, variance_k) cavity(mean_k). Each real's
 //! belief is the blend, by the states' posterior shares, of its belief under each state.
+//!
+//! Under a vague prior on a mean, no single x makes the component around it likely, so the messages can
+//! settle with that component unused. A second start therefore first pulls each mean toward every x.
 
 use std::sync::Arc;
 
 use super::alternatives::{Blend, weigh};
 use crate::numerics::Number;
 use crate::{Check, Context, Discrete, Error, Factor, Gaussian, PortList, Ports, Real, Reals, Value};
+
+/// A mean is vague while its variance is this many times that of a component around it.
+const VAGUE: f64 = 10.0;
 
 /// One Gaussian of a [`Mixture`].
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +92,14 @@ impl Mixture {
         }
         weights
     }
+
+    /// Takes x as a reading of every mean, as loose as the widest component, and says nothing of the choice.
+    #[cold]
+    fn gather<N: Number>(&self, (_, x, means): Ports<'_, Self, N>, context: &Context<'_, N>) {
+        let variances = self.components.iter().map(|component| context.value(component.variance));
+        let reading = x.cavity().widened(variances.fold(N::zero(), N::max));
+        means.iter().for_each(|mean| mean.send(reading));
+    }
 }
 
 impl Factor for Mixture {
@@ -93,6 +107,9 @@ impl Factor for Mixture {
 
     #[inline(always)]
     fn send<N: Number>(&self, ports: Ports<'_, Self, N>, context: &Context<'_, N>) {
+        if context.is_second_start() {
+            return self.gather(ports, context);
+        }
         let (choice, x, means) = ports;
         let shares = self.log_likelihoods(ports, context);
         choice.send_logs(shares);
@@ -110,7 +127,9 @@ impl Factor for Mixture {
             let (mut belief, mut elsewhere) = (Blend::new(), N::zero());
             for (component, share) in self.components.iter().zip(shares.iter()) {
                 if component.mean == Mean::Variable(index) {
-                    belief.add(share, mean.cavity() * data.widened(context.value(component.variance)));
+                    let reading = data.widened(context.value(component.variance));
+                    belief.add(share, mean.cavity() * reading);
+                    context.ask_second_start(mean.cavity().variance().above(reading.variance() * VAGUE));
                 } else {
                     elsewhere += share;
                 }

@@ -166,13 +166,15 @@ impl<N: Number> Mul for Gaussian<N> {
         // Each choice has a comparison of its own, since a shared one compiles to a branch that mispredicts.
         let (own, others) = (self.variance.abs(), other.variance.abs());
         let narrow = Self {
-            mean: N::select(own.below(others), self.mean, other.mean),
+            mean: N::select(others.below(own), other.mean, self.mean),
             variance: N::select(own.at_most(others), self.variance, other.variance),
         };
-        let wide_mean = N::select(others.at_most(own), self.mean, other.mean);
+        let wide_mean = N::select((own - others).above(0.0), self.mean, other.mean);
         let gain = narrow.variance / (self.variance + other.variance);
-        // This covers two points and two flat messages, where the division gives NaN.
-        let gain = N::select(self.variance.equals(other.variance), 0.5.into(), gain);
+        // The division fails for two points, for two flat messages, and for variances that cancel. The
+        // last leave only a slope, which a very wide and distant Gaussian stands for.
+        let tied = N::select(self.variance.equals(other.variance), 0.5.into(), (1.0 / f64::EPSILON).into());
+        let gain = N::select(own.equals(others), tied, gain);
         Self {
             mean: narrow.mean + (wide_mean - narrow.mean) * gain,
             variance: narrow.variance * (N::one() - gain),
@@ -194,7 +196,9 @@ impl<N: Number> Div for Gaussian<N> {
         let narrowing = N::select(narrowing.abs().below(floor), floor, narrowing);
         let gain = self.variance / narrowing;
         let ratio = Self { mean: self.mean + shift * gain, variance: self.variance * (gain + 1.0) };
-        Self::select(narrowing.equals(0.0) | self.is_flat() | cavity.is_point(), Self::flat(), ratio)
+        // After a very slight narrowing the variance can overflow, and the mean with it.
+        let says_nothing = narrowing.equals(0.0) | ratio.variance.abs().above(1e300) | self.is_flat() | cavity.is_point();
+        Self::select(says_nothing, Self::flat(), ratio)
     }
 }
 

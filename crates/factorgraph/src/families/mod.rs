@@ -110,9 +110,15 @@ pub trait Family: Clone + Send + Sync + 'static {
     /// marginal, which may be flat. Acceleration works best when they do not depend on the user's units.
     fn frame(_marginal: Self::Message<'_, f64>, _out: Reals<'_>) {}
 
-    /// Moves a message along its variable by a hundredth of a frame's scale, if that has a meaning. A
-    /// slow run does so to all messages at once, to measure how far it may still be from converging.
-    fn translate(_message: Reals<'_>, _frame: Reals<'_>) {}
+    /// How far rounding alone can move the marginal that a frame was made from, as a
+    /// [distance](Self::squared_distance). A run that gets no closer than this stops.
+    fn rounding(_frame: Reals<'_>) -> f64 {
+        0.0
+    }
+
+    /// Moves a message, or a frame, along its variable by `distance` times the scale of `unit`, which is a
+    /// frame, if that has a meaning. A slow run does so to all at once, to find its slowest error.
+    fn translate(_moved: Reals<'_>, _unit: Reals<'_>, _distance: f64) {}
 
     /// Writes a message in the coordinates in which damping and acceleration average it: as many as its
     /// reals, and best the natural parameters.

@@ -10,6 +10,10 @@ use crate::numerics::{Mask, Number};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Real;
 
+/// A mean flickers by this share of itself for ever. If it is many deviations from zero that shows, and so
+/// does the flicker of the variances that are matched under it.
+const FLICKER: f64 = 4.0 * f64::EPSILON;
+
 impl Family for Real {
     type Message<'a, N: Number> = Gaussian<N>;
     type Belief = Gaussian;
@@ -40,9 +44,7 @@ impl Family for Real {
     #[inline(always)]
     fn squared_distance<N: Number>(old: Gaussian<N>, new: Gaussian<N>) -> N {
         let precision = N::one() / old.variance().abs().min(new.variance().abs());
-        // A mean that is many deviations from zero flickers in its last bits for ever, and so do the
-        // variances that are matched under it.
-        let rounding = new.mean().abs() * (4.0 * f64::EPSILON);
+        let rounding = new.mean().abs() * FLICKER;
         let moved = ((new.mean() - old.mean()).abs() - rounding).max(0.0);
         let spread = (new.variance() - old.variance()) * precision * 0.5;
         (spread * spread - rounding * rounding * precision).max(moved * moved * precision)
@@ -101,8 +103,12 @@ impl Family for Real {
         out.assign(if marginal.is_proper() { [marginal.mean(), marginal.deviation()] } else { [0.0, 1.0] });
     }
 
-    fn translate(message: Reals<'_>, frame: Reals<'_>) {
-        message.set(0, message.get(0) + 0.01 * frame.get(1));
+    fn rounding(frame: Reals<'_>) -> f64 {
+        frame.get(0).abs() * FLICKER / frame.get(1)
+    }
+
+    fn translate(moved: Reals<'_>, unit: Reals<'_>, distance: f64) {
+        moved.set(0, moved.get(0) + distance * unit.get(1));
     }
 
     /// The natural parameters, with the variable measured from the frame's mean in its deviations.

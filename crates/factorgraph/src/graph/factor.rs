@@ -142,12 +142,29 @@ impl<'a, N: Number> Context<'a, N> {
     pub fn doubt(&self, lanes: N::Mask) {
         self.alarms.doubt.set(self.alarms.doubt.get() | lanes);
     }
+
+    /// Reports cavities that may belong to a poor fixed point. If the last sweep has such a report, the
+    /// run tries a [second start](Self::is_second_start), and keeps the result with the higher evidence.
+    #[inline(always)]
+    pub fn ask_second_start(&self, lanes: N::Mask) {
+        self.alarms.second_start.set(self.alarms.second_start.get() | lanes);
+    }
+
+    /// Whether this is the first sweep of a second start, in which a factor may send any messages that
+    /// lead somewhere else.
+    #[inline(always)]
+    pub fn is_second_start(&self) -> bool {
+        self.alarms.is_second_start.get()
+    }
 }
 
 /// What the rules have reported since a run began.
 pub struct Alarms<N: Number> {
     /// A single run checks its evidence; a copy on lanes is solved again alone.
     pub(crate) doubt: Cell<N::Mask>,
+    /// Whether the latest sweep asked for a second start, and whether this is the first sweep of one.
+    pub(crate) second_start: Cell<N::Mask>,
+    pub(crate) is_second_start: Cell<bool>,
     /// Updates left out because a cavity was divergent.
     pub(crate) skipped: Cell<usize>,
     /// Whether messages with negative precision are being replaced, and how many were.
@@ -158,8 +175,8 @@ pub struct Alarms<N: Number> {
 impl<N: Number> Alarms<N> {
     #[inline]
     pub(crate) fn new(restraining: bool) -> Self {
-        let doubt = Cell::new(Mask::splat(false));
-        Self { doubt, skipped: Cell::new(0), restraining, restrained: Cell::new(0) }
+        let [doubt, second_start] = [(); 2].map(|()| Cell::new(Mask::splat(false)));
+        Self { doubt, second_start, is_second_start: Cell::new(false), skipped: Cell::new(0), restraining, restrained: Cell::new(0) }
     }
 
     pub(crate) fn count_skip(&self) {

@@ -58,11 +58,13 @@ pub trait FamilyStore: Any + Send + Sync + FamilyKernel<f64> + FamilyKernel<Lane
     fn write_flat(&self, out: Reals<'_>);
     fn defect(&self, domain: usize, marginal: Reals<'_>) -> Option<Defect>;
     fn display(&self, domain: usize, message: Reals<'_>) -> String;
-    fn frame(&self, marginal: Reals<'_>, out: Reals<'_>);
+    /// Writes a marginal's frame, and returns its rounding.
+    fn frame(&self, marginal: Reals<'_>, out: Reals<'_>) -> f64;
     fn read_coordinates(&self, messages: Framed<'_>);
     /// Moves the messages to their coordinates as far as the family allows, and reads those back.
     fn write_coordinates(&self, messages: Framed<'_>);
-    fn translate(&self, messages: Framed<'_>);
+    /// Moves the messages, or else their frames, by a distance in units of the first frame's scale.
+    fn translate(&self, messages: Framed<'_>, frames: bool, distance: f64);
 }
 
 impl Clone for Box<dyn FamilyStore> {
@@ -183,8 +185,9 @@ impl<F: Family> FamilyStore for Domains<F> {
         self.0[domain].display(F::read(message))
     }
 
-    fn frame(&self, marginal: Reals<'_>, out: Reals<'_>) {
+    fn frame(&self, marginal: Reals<'_>, out: Reals<'_>) -> f64 {
         F::frame(F::read(marginal), out);
+        F::rounding(out)
     }
 
     fn read_coordinates(&self, messages: Framed<'_>) {
@@ -198,8 +201,10 @@ impl<F: Family> FamilyStore for Domains<F> {
         }
     }
 
-    fn translate(&self, messages: Framed<'_>) {
-        let frame = messages.frames.window(0, messages.width);
-        messages.iter::<F>().for_each(|[message, ..]| F::translate(message, frame));
+    fn translate(&self, messages: Framed<'_>, frames: bool, distance: f64) {
+        let unit = messages.frames.window(0, messages.width);
+        for [message, frame, _] in messages.iter::<F>() {
+            F::translate(if frames { frame } else { message }, unit, distance);
+        }
     }
 }

@@ -125,11 +125,13 @@ impl WideMemory {
         });
         self.scratch.resize(context.scratch.len(), 0.0.into());
         let (memory, wires, alarms) = (Reals::new(&mut self.reals), &self.wires[..], &Alarms::new(false));
+        alarms.is_second_start.set(context.is_second_start());
         let (scratch, parameters, maximising) =
             (Reals::new(&mut self.scratch), context.parameters, context.maximising);
         let wide = Context { memory, wires, scratch, alarms, parameters, maximising };
         let result = rule(ports::<F, Wide>(Call { first_edge: 0, ..call }, &wide), &wide);
         context.doubt(Mask::splat(alarms.doubt.get()));
+        context.ask_second_start(Mask::splat(alarms.second_start.get()));
         result
     }
 }

@@ -52,8 +52,9 @@ impl Settings {
     /// How far from the fixed point any marginal may be estimated to be when a run stops: in standard
     /// deviations for a real variable, and in probability for a discrete one. 1e-9 by default.
     ///
-    /// A run also stops once a sweep changes nothing beyond rounding (1e-14), since it can get no closer.
-    /// [`Ending::error`](crate::Ending::error) then says how close that is.
+    /// A run also stops once a sweep changes nothing beyond rounding, since it can get no closer.
+    /// [`Ending::error`](crate::Ending::error) then says how close that is. If it is 0.1 or more, the run
+    /// has not converged.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
     }

@@ -5,6 +5,9 @@
 //! ```text
 //! γ = argmin ‖f − ΔF γ‖        x ← g − ΔG γ
 //! ```
+//!
+//! A *shift* of all variables together is kept as one more coordinate of x and g, apart from the rest.
+//! It can be a million times longer than they are, and would otherwise drown them.
 
 use crate::numerics::{Lanes, Number, vectorised};
 
@@ -24,7 +27,12 @@ pub(crate) struct Anderson {
     /// only make a step less well aimed, and leaves the fixed point alone.
     residual_changes: Vec<f32>,
     image_changes: Vec<f32>,
+    /// How far the next sweep is shifted from the last.
+    shift_change: f64,
+    shift_changes: [f64; DEPTH],
+    /// ΔFᵀ ΔF and ΔFᵀ f.
     gram: [[f64; DEPTH]; DEPTH],
+    overlaps: [f64; DEPTH],
     /// Sweeps recorded since the last restart.
     recorded: usize,
     pub residual_norm: f64,
@@ -41,7 +49,10 @@ impl Anderson {
             image: vec![0.0; len],
             residual_changes: vec![0.0; len * depth],
             image_changes: vec![0.0; len * depth],
+            shift_change: 0.0,
+            shift_changes: [0.0; DEPTH],
             gram: [[0.0; DEPTH]; DEPTH],
+            overlaps: [0.0; DEPTH],
             recorded: 0,
             residual_norm: 0.0,
             image_change_norm: 0.0,
@@ -51,7 +62,7 @@ impl Anderson {
 
     /// Forgets the past sweeps.
     pub fn restart(&mut self) {
-        self.recorded = 0;
+        (self.recorded, self.shift_change) = (0, 0.0);
     }
 
     fn columns(&self) -> usize {
@@ -71,7 +82,8 @@ impl Anderson {
         let scale = 1.0 / self.residual_norm;
         let changes = self.residual_changes[column.clone()].iter_mut().zip(&mut self.image_changes[column]);
         let kept = self.residual.iter_mut().zip(&mut self.image);
-        let mut squares = [0.0; 4];
+        let shift_change = std::mem::take(&mut self.shift_change);
+        let mut squares = [0.0, 0.0, shift_change * shift_change, shift_change * shift_change];
         for (((x, g), (kept_f, kept_g)), (df_out, dg_out)) in point.iter().zip(image).zip(kept).zip(changes) {
             let f = g - x;
             let (df, dg) = (f - *kept_f, g - *kept_g);
@@ -82,7 +94,26 @@ impl Anderson {
         }
         let [residual, residual_change, image_change, point_change] = squares.map(f64::sqrt);
         (self.residual_norm, self.image_change_norm) = (residual, image_change);
+        self.shift_changes[self.newest()] = shift_change * scale;
+        self.update_normal_equations();
         if self.recorded > 1 { point_change / residual_change } else { 1.0 }
+    }
+
+    /// Records a sweep that was shifted this far, and after which the shift is taken back.
+    pub fn record_detour(&mut self, point: &[f64], image: &[f64], shift: f64) {
+        self.shift_change += shift;
+        self.record(point, image);
+        self.shift_change = -shift;
+    }
+
+    fn update_normal_equations(&mut self) {
+        let (len, columns, newest) = (self.residual.len(), self.columns(), self.newest());
+        let fresh = &self.residual_changes[newest * len..][..len];
+        for (column, changes) in self.residual_changes.chunks_exact(len).take(columns).enumerate() {
+            let (with_fresh, with_residual) = dot_products(changes, fresh, &self.residual);
+            (self.gram[column][newest], self.gram[newest][column]) = (with_fresh, with_fresh);
+            self.overlaps[column] = with_residual;
+        }
     }
 
     /// The latest residual in the units of `step`, which is how far the marginals moved with the latest
@@ -96,19 +127,12 @@ impl Anderson {
         (self.recorded > 2).then_some(self.residual_norm * self.step_per_change)
     }
 
-    /// Moves the latest image toward the fixed point. Returns false, and leaves it, if the least squares
-    /// problem has broken down.
-    pub fn extrapolate(&mut self, image: &mut [f64]) -> bool {
-        let (len, columns, newest) = (image.len(), self.columns(), self.newest());
-        let mut weights = [0.0; DEPTH];
-        let fresh = &self.residual_changes[newest * len..][..len];
-        for (column, changes) in self.residual_changes.chunks_exact(len).take(columns).enumerate() {
-            let (with_fresh, with_residual) = dot_products(changes, fresh, &self.residual);
-            (self.gram[column][newest], self.gram[newest][column]) = (with_fresh, with_fresh);
-            weights[column] = with_residual;
-        }
+    /// Moves the latest image toward the fixed point. Returns the shift to add, or `None` if the least
+    /// squares problem has broken down.
+    pub fn extrapolate(&mut self, image: &mut [f64]) -> Option<f64> {
+        let (len, columns, mut weights) = (image.len(), self.columns(), self.overlaps);
         if !solve(self.gram, &mut weights[..columns]) {
-            return false;
+            return None;
         }
         vectorised(
             #[inline(always)]
@@ -120,7 +144,9 @@ impl Anderson {
                 }
             },
         );
-        true
+        let shifts = weights[..columns].iter().zip(self.shift_changes);
+        self.shift_change = shifts.map(|(weight, change)| -weight * change).sum();
+        Some(self.shift_change)
     }
 }
 

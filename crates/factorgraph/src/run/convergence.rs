@@ -7,11 +7,14 @@ use crate::plan::Compiled;
 /// The most that a step is taken to understate the remaining error, on the word of passing steps alone.
 pub(crate) const MOST_AMPLIFICATION: f64 = 1e5;
 
-/// How far a step is taken to understate the error while nothing better is known. Round a loop of
-/// Gaussians, a slow error can lie hidden under steps that shrink fast.
+/// Round a loop of Gaussians, a slow error can lie hidden under steps that shrink fast.
+pub(crate) const LOOP_AMPLIFICATION: f64 = 1e4;
+
+/// How far a step is taken to understate the error until a trial has measured that. Under a vague prior
+/// there is no bound, so whatever the tolerance, only steps close to rounding can end a run without one.
 #[inline]
 pub(crate) fn assumed_amplification(plan: &Compiled) -> f64 {
-    if plan.has_loops && plan.is_nearly_linear { 1e4 } else { 0.0 }
+    if plan.has_loops && plan.is_nearly_linear { (plan.settings.tolerance / (10.0 * ROUNDING)).max(LOOP_AMPLIFICATION) } else { 0.0 }
 }
 
 /// Steps this small are rounding, whatever their trend.

@@ -1,7 +1,7 @@
 //! Solves sixteen copies of a plan at once.
 //!
 //! Lanes take only the plain path. A copy that needs anything more (damping, acceleration, a skipped
-//! update, a closer look at its results) is solved again alone. Either way it gets the bits that a
+//! update, a second start, a closer look at its results) is solved again alone. Either way it gets the bits that a
 //! single run would give.
 
 use super::convergence::{Steps, assumed_amplification};
@@ -68,6 +68,7 @@ impl Copies {
                     }
                 }
             }
+            machine.context.alarms.second_start.set(Mask::splat(false));
             machine.execute(machine.batches(Phase::Sweep));
             steps.record(machine.step());
             done = done
@@ -80,6 +81,7 @@ impl Copies {
             );
             done = done | machine.context.alarms.doubt.get();
         }
+        machine.context.doubt(machine.context.alarms.second_start.get());
     }
 
     /// The single run, holding one copy's memory.

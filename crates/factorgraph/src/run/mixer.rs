@@ -2,16 +2,13 @@
 //!
 //! Sweeps are plain while they converge fast. Slow Gaussian runs are then accelerated. While that fails,
 //! or where it does not apply, the damping rises each time the run is seen to oscillate.
-//!
-//! The slowest error can hide behind faster ones for many sweeps. In a model of differences it is a shift
-//! of all variables together, so a slow loopy run spends one sweep on a *trial*: it shifts all messages,
-//! and sees how little of the shift a sweep undoes.
 
 use super::anderson::Anderson;
-use super::convergence::{MOST_AMPLIFICATION, ROUNDING, Steps, assumed_amplification};
-use super::coordinates::{Coordinates, squared_distance};
-use super::machine::{Machine, Phase};
+use super::convergence::{LOOP_AMPLIFICATION, MOST_AMPLIFICATION, ROUNDING, Steps, assumed_amplification};
+use super::coordinates::Coordinates;
+use super::machine::Machine;
 use super::oscillation::Oscillation;
+use super::trial::Trial;
 use crate::families::Reals;
 use crate::plan::Compiled;
 
@@ -25,20 +22,20 @@ const BLOW_UP: f64 = 30.0;
 const FIRST_REST: usize = 4;
 const MOST_DAMPING: f64 = 0.97;
 
+/// Frames, and the trial made in them, are out of date once the coordinates grow or shrink by this factor.
+const STALE_GROWTH: f64 = 3.0;
+/// Where a shift is amplified more than this, acceleration that has stalled for one of these numbers of
+/// sweeps is shown it again.
+const WEAK_ANCHOR: f64 = 1e3;
+const REMINDERS: [usize; 3] = [4, 16, 28];
+/// A run that only rounding keeps from its tolerance has converged, unless rounding could hide this error.
+const MOST_ROUNDING_ERROR: f64 = 0.1;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Plain,
     Accelerated,
     Damped,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Trial {
-    Due,
-    /// The length of the shift, until the same sweep has been run without it.
-    Open(f64),
-    Done,
-    Needless,
 }
 
 pub(crate) struct Mixer {
@@ -48,10 +45,12 @@ pub(crate) struct Mixer {
     /// The carried messages before and after the sweep, unless the mode is plain.
     point: Vec<f64>,
     image: Vec<f64>,
+    /// As the coordinates were framed: the length of the point, and how far rounding moves a marginal.
+    framed_length: f64,
+    rounding: f64,
     anderson: Option<Anderson>,
     oscillation: Oscillation,
-    trial: Trial,
-    trial_residual: Vec<f64>,
+    trial: Option<Trial>,
     /// How far a step understates the error, at the least.
     amplification: f64,
     /// The smallest step or residual so far, and the sweeps since.
@@ -72,10 +71,11 @@ impl Mixer {
             coordinates,
             point: vec![0.0; len],
             image: vec![0.0; len],
+            framed_length: 0.0,
+            rounding: 0.0,
             anderson: (is_linear && plan.settings.accelerate).then(|| Anderson::new(len)),
             oscillation: Oscillation::new(len),
-            trial: Trial::Needless,
-            trial_residual: vec![0.0; if is_linear && plan.has_loops { len } else { 0 }],
+            trial: (is_linear && plan.has_loops).then(|| Trial::new(len)),
             amplification: 0.0,
             best: f64::INFINITY,
             since_best: 0,
@@ -88,27 +88,28 @@ impl Mixer {
         self.mode == Mode::Accelerated
     }
 
-    /// The sweeps spent on a trial.
+    /// The sweeps spent on trials.
     pub fn extra_sweeps(&self) -> usize {
-        usize::from(matches!(self.trial, Trial::Open(_) | Trial::Done))
+        self.trial.as_ref().map_or(0, |trial| trial.sweeps)
     }
 
     /// Prepares for a run's first sweep.
     pub fn begin(&mut self, plan: &Compiled, memory: Reals<'_>) {
         self.damping = plan.settings.damping.unwrap_or(0.0);
-        self.trial = if self.trial_residual.is_empty() { Trial::Needless } else { Trial::Due };
+        self.trial.iter_mut().for_each(Trial::reset);
         (self.amplification, self.resting_until, self.next_rest) =
             (assumed_amplification(plan), 0, FIRST_REST);
         self.enter(if self.damping > 0.0 { Mode::Damped } else { Mode::Plain }, plan, memory, false);
     }
 
     fn enter(&mut self, mode: Mode, plan: &Compiled, memory: Reals<'_>, has_marginals: bool) {
-        (self.mode, self.best, self.since_best) = (mode, f64::INFINITY, 0);
+        (self.mode, self.best, self.since_best, self.rounding) = (mode, f64::INFINITY, 0, 0.0);
         if mode != Mode::Plain {
             self.oscillation.reset();
             self.anderson.iter_mut().for_each(Anderson::restart);
-            self.coordinates.reframe(plan, memory, has_marginals);
+            self.rounding = self.coordinates.reframe(plan, memory, has_marginals).max(f64::EPSILON);
             self.coordinates.read(plan, memory, &mut self.point);
+            self.framed_length = length(&self.point);
         }
     }
 
@@ -116,8 +117,8 @@ impl Mixer {
     pub fn assess(&mut self, plan: &Compiled, memory: Reals<'_>, steps: &Steps<f64>) -> (f64, bool) {
         if self.mode != Mode::Plain {
             self.coordinates.read(plan, memory, &mut self.image);
-            if let Trial::Open(shift) = self.trial {
-                self.close_trial(shift);
+            if let Some(amplification) = self.trial.as_mut().and_then(|trial| trial.close(&self.image)) {
+                self.amplification = amplification / (1.0 - self.damping);
             }
             // The residual schedule damps each message as it is sent.
             if self.damping > 0.0 && plan.residual.is_none() {
@@ -131,22 +132,30 @@ impl Mixer {
                 self.amplification = self.amplification.max(seen.min(MOST_AMPLIFICATION));
                 anderson.residual_as_step(steps.latest)
             });
-        let error = match accelerated {
-            Some(residual) => steps.latest.max(self.amplification * residual),
-            None => steps.remaining_error(self.amplification),
+        let (error, is_rounding) = match accelerated {
+            Some(residual) => (
+                steps.latest.max(self.amplification * residual),
+                residual <= ROUNDING || residual <= self.rounding && self.since_best >= 2,
+            ),
+            None => (steps.remaining_error(self.amplification), steps.latest <= ROUNDING),
         };
-        let is_rounding = accelerated.is_some_and(|residual| residual <= ROUNDING);
-        (error, is_rounding || steps.has_converged(error, plan.settings.tolerance))
+        let error = error.max(self.rounding * self.shift_amplification());
+        (error, error <= plan.settings.tolerance || is_rounding && error < MOST_ROUNDING_ERROR)
+    }
+
+    fn shift_amplification(&self) -> f64 {
+        self.trial.as_ref().map_or(0.0, |trial| trial.amplification)
     }
 
     /// Rewrites the carried messages for the next sweep.
     pub fn mix(&mut self, machine: &mut Machine<'_, f64>, steps: &Steps<f64>) {
         let (plan, memory) = (machine.plan, machine.context.memory);
         let may_accelerate = self.anderson.is_some() && steps.sweeps >= self.resting_until;
-        let wants_trial = self.trial == Trial::Due && steps.are_slow(plan);
-        let mode = self.mode;
+        let (mode, is_stale) = (self.mode, self.is_stale(steps));
+        let wants_trial = self.trial.as_ref().is_some_and(|trial| is_stale || trial.is_due && steps.are_slow(plan));
+        let shift = if mode == Mode::Accelerated && !is_stale { self.accelerate() } else { None };
         let next = match mode {
-            Mode::Accelerated if self.accelerate() => mode,
+            Mode::Accelerated if is_stale || shift.is_some() => mode,
             Mode::Accelerated => {
                 (self.resting_until, self.next_rest) = (steps.sweeps + self.next_rest, 2 * self.next_rest);
                 Mode::Damped
@@ -161,6 +170,9 @@ impl Mixer {
             }
             _ => mode,
         };
+        if let Some((shift, trial)) = shift.filter(|&shift| shift != 0.0).zip(self.trial.as_ref()) {
+            self.coordinates.translate(plan, memory, shift * trial.unit, None);
+        }
         if mode == Mode::Accelerated || self.damping > 0.0 && plan.residual.is_none() {
             self.coordinates.write(plan, memory, &mut self.image);
         }
@@ -168,40 +180,31 @@ impl Mixer {
         if next != mode || wants_trial {
             self.enter(next, plan, memory, true);
         }
-        if wants_trial {
+        let is_stuck = self.shift_amplification() > WEAK_ANCHOR && REMINDERS.contains(&self.since_best);
+        if wants_trial || is_stuck && self.is_accelerating() {
             self.open_trial(machine);
         }
     }
 
-    /// Runs a sweep from shifted messages, keeps its residual, and puts the messages back.
+    fn is_stale(&self, steps: &Steps<f64>) -> bool {
+        let has_moved = self.mode != Mode::Plain && self.trial.is_some() && steps.latest > 0.1;
+        has_moved && !(1.0 / STALE_GROWTH..STALE_GROWTH).contains(&(length(&self.image) / self.framed_length))
+    }
+
     fn open_trial(&mut self, machine: &mut Machine<'_, f64>) {
-        let (plan, memory) = (machine.plan, machine.context.memory);
-        self.coordinates.translate(plan, memory, &mut self.image);
-        let shift = squared_distance(&self.point, &self.image).sqrt();
-        if shift == 0.0 {
-            self.trial = Trial::Needless;
-            return;
+        let Some(trial) = &mut self.trial else { return };
+        // A trial's sweep is not damped, so acceleration can learn from it only while the others are not.
+        let anderson = self.anderson.as_mut().filter(|_| self.mode == Mode::Accelerated && self.damping == 0.0);
+        if !trial.open(machine, &mut self.coordinates, &mut self.point, anderson) {
+            self.amplification = LOOP_AMPLIFICATION;
         }
-        machine.execute(machine.batches(Phase::Sweep));
-        self.coordinates.read(plan, memory, &mut self.trial_residual);
-        self.trial_residual.iter_mut().zip(&self.image).for_each(|(after, before)| *after -= before);
-        self.coordinates.write(plan, memory, &mut self.point);
-        self.trial = Trial::Open(shift);
     }
 
-    fn close_trial(&mut self, shift: f64) {
-        let residuals = self.image.iter().zip(&self.point).map(|(after, before)| after - before);
-        let undone: f64 =
-            residuals.zip(&self.trial_residual).map(|(plain, shifted)| (shifted - plain).powi(2)).sum();
-        self.amplification = (shift / undone.sqrt() / (1.0 - self.damping)).min(1.0 / f64::EPSILON);
-        self.trial = Trial::Done;
-    }
-
-    /// Extrapolates the image, unless acceleration has failed.
-    fn accelerate(&mut self) -> bool {
-        let residual = self.anderson.as_ref().map_or(f64::NAN, |anderson| anderson.residual_norm);
+    /// Extrapolates the image and returns the shift that goes with it, unless acceleration has failed.
+    fn accelerate(&mut self) -> Option<f64> {
+        let residual = self.anderson.as_ref()?.residual_norm;
         let has_failed = residual > BLOW_UP * self.best || self.has_stalled(residual, PATIENCE);
-        !has_failed && self.anderson.as_mut().is_some_and(|anderson| anderson.extrapolate(&mut self.image))
+        self.anderson.as_mut().filter(|_| !has_failed)?.extrapolate(&mut self.image)
     }
 
     fn has_stalled(&mut self, size: f64, patience: usize) -> bool {
@@ -212,4 +215,8 @@ impl Mixer {
         }
         self.since_best >= patience
     }
+}
+
+fn length(vector: &[f64]) -> f64 {
+    vector.iter().map(|real| real * real).sum::<f64>().sqrt()
 }

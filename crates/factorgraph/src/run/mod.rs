@@ -12,6 +12,7 @@ mod oscillation;
 mod residual;
 mod single;
 mod subgraph;
+mod trial;
 mod verdict;
 mod width;
 

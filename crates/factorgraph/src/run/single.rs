@@ -3,6 +3,9 @@
 //! Negative precisions are kept, since they are how a factor widens a belief. If they make another
 //! factor's cavity improper, that factor skips its update. If skipping does not stop, the run starts
 //! again with every negative precision raised to zero.
+//!
+//! A mixture can have several fixed points. If a factor suspects a poor one, the run tries a second start,
+//! and the evidence decides.
 
 use super::convergence::Steps;
 use super::machine::{Machine, Memory, Phase};
@@ -15,6 +18,9 @@ use crate::posterior::Ending;
 
 /// The number of sweeps with skipped updates that a run tolerates.
 const MOST_SKIPPING_SWEEPS: usize = 30;
+
+/// Two starts whose log evidence is this close have found the same fixed point.
+const SAME_EVIDENCE: f64 = 1e-6;
 
 /// What a run on one `f64` keeps besides its messages.
 pub struct Single {
@@ -29,11 +35,14 @@ pub struct Single {
 struct Iteration {
     mixer: Mixer,
     residual: Option<Residual>,
+    wants_second_start: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Start {
     Flat,
+    /// Flat, with a first sweep in which factors may look for another fixed point.
+    Second,
     /// From the messages that are in memory.
     Warm,
 }
@@ -42,7 +51,7 @@ impl Single {
     pub(crate) fn new(plan: &Compiled) -> Self {
         let iteration = || {
             let residual = plan.residual.as_ref().map(|graph| Residual::new(plan, graph));
-            Box::new(Iteration { mixer: Mixer::new(plan), residual })
+            Box::new(Iteration { mixer: Mixer::new(plan), residual, wants_second_start: false })
         };
         Self {
             iteration: plan.iterates().then(iteration),
@@ -61,11 +70,43 @@ impl Single {
         start: Start,
         witness: &mut Witness<'_, '_>,
     ) -> bool {
+        let suspect = self.settle_from(plan, memory, start, witness);
+        if start == Start::Flat && self.iteration.as_ref().is_some_and(|iteration| iteration.wants_second_start) {
+            return self.keep_better_start(plan, memory, witness);
+        }
+        suspect
+    }
+
+    #[cold]
+    fn keep_better_start(&mut self, plan: &Compiled, memory: &mut Memory<f64>, witness: &mut Witness<'_, '_>) -> bool {
+        let merit = |ending: Ending, memory: &mut Memory<f64>| {
+            let evidence = memory.machine(plan, &Alarms::new(false)).log_evidence();
+            if ending.converged && evidence.is_finite() { evidence } else { f64::NEG_INFINITY }
+        };
+        let (first, mut sweeps) = (merit(self.ending, memory), self.ending.sweeps);
+        let mut suspect = self.settle_from(plan, memory, Start::Second, witness);
+        if merit(self.ending, memory) < first - SAME_EVIDENCE {
+            // Solving again saves keeping a copy of the memory for this rare case.
+            sweeps += self.ending.sweeps;
+            suspect = self.settle_from(plan, memory, Start::Flat, witness);
+        }
+        self.ending.sweeps += sweeps;
+        suspect
+    }
+
+    #[inline(always)]
+    fn settle_from(
+        &mut self,
+        plan: &Compiled,
+        memory: &mut Memory<f64>,
+        start: Start,
+        witness: &mut Witness<'_, '_>,
+    ) -> bool {
         let suspect = self.attempt(plan, memory, start, witness, false);
         if self.ending.converged || self.ending.skipped == 0 {
             return suspect;
         }
-        self.attempt_restrained(plan, memory, witness)
+        self.attempt_restrained(plan, memory, if start == Start::Warm { Start::Flat } else { start }, witness)
     }
 
     #[cold]
@@ -73,10 +114,11 @@ impl Single {
         &mut self,
         plan: &Compiled,
         memory: &mut Memory<f64>,
+        start: Start,
         witness: &mut Witness<'_, '_>,
     ) -> bool {
         let first = self.ending;
-        let suspect = self.attempt(plan, memory, Start::Flat, witness, true);
+        let suspect = self.attempt(plan, memory, start, witness, true);
         self.ending.sweeps += first.sweeps;
         self.ending.skipped += first.skipped;
         suspect
@@ -94,12 +136,13 @@ impl Single {
         let alarms = Alarms::new(restraining);
         memory.workspaces.failure = None;
         let machine = &mut memory.machine(plan, &alarms);
-        if start == Start::Flat {
+        if start != Start::Warm {
             machine.flatten(&plan.reset);
         }
         witness.execute(machine, Phase::First);
         self.ending = Ending { exact: plan.is_exact, converged: true, ..Ending::default() };
         if self.iteration.is_some() {
+            alarms.is_second_start.set(start == Start::Second);
             self.iterate(machine, witness);
         }
         witness.execute(machine, Phase::Last);
@@ -109,7 +152,7 @@ impl Single {
     }
 
     fn iterate(&mut self, machine: &mut Machine<'_, f64>, witness: &mut Witness<'_, '_>) {
-        let Some(Iteration { mixer, residual }) = self.iteration.as_deref_mut() else { return };
+        let Some(Iteration { mixer, residual, wants_second_start }) = self.iteration.as_deref_mut() else { return };
         let (plan, memory, alarms) = (machine.plan, machine.context.memory, machine.context.alarms);
         let (mut steps, mut skipping_sweeps) = (Steps::<f64>::new(), 0);
         // The residual schedule may have passed some factors over, so a full visit must confirm its end.
@@ -117,11 +160,14 @@ impl Single {
         residual.iter_mut().for_each(Residual::visit_all);
         mixer.begin(plan, memory);
         loop {
+            alarms.second_start.set(false);
             witness.begin_sweep(machine, steps.sweeps + 1);
             if let Some(residual) = residual {
                 residual.sweep(machine, witness, mixer.damping);
             }
             witness.execute(machine, Phase::Sweep);
+            alarms.is_second_start.set(false);
+            *wants_second_start = alarms.second_start.get();
             let is_last = steps.sweeps + 1 == plan.settings.max_sweeps;
             steps.record(if is_last { find_restless(machine, &mut self.restless) } else { machine.step() });
 

@@ -109,3 +109,26 @@ fn impossible_real_evidence() {
     graph.add(Prior::from_mean_variance(2.0, 0.0), x).unwrap();
     assert_fails!(graph.infer(), ImpossibleEvidence, "\"x\"");
 }
+
+#[test]
+fn bounds_that_exclude_each_other_never_converge() -> Result<(), Error> {
+    for threshold in [0.1, 0.5, 1.0, 2.0, 3.0, 10.0] {
+        let mut graph = FactorGraph::new();
+        let x = graph.real("x");
+        graph.add(Prior::from_mean_variance(0.0, 1.0), x)?;
+        graph.add(GreaterThan::new(threshold), x)?;
+        graph.add(Within::new(-1.0, 0.0), x)?;
+        assert_fails!(graph.infer(), ImpossibleEvidence, "x");
+    }
+
+    let mut graph = FactorGraph::new();
+    let ring = ["a", "b", "c"].map(|name| graph.real(name));
+    for (index, &ahead) in ring.iter().enumerate() {
+        let lead = graph.real("lead");
+        graph.add(Prior::from_mean_variance(0.0, 1.0), ahead)?;
+        graph.add(Difference, (ahead, ring[(index + 1) % 3], lead))?;
+        graph.add(GreaterThan::new(0.0), lead)?;
+    }
+    assert_fails!(graph.infer(), NotConverged, "sweeps");
+    Ok(())
+}

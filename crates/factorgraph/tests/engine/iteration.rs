@@ -49,7 +49,7 @@ fn the_tolerance_bounds_the_true_error() {
 
 #[test]
 fn a_shift_of_all_skills_cannot_hide_under_a_weak_prior() {
-    for (mean, variance) in [(0.0, 1e2), (1500.0, 1e4), (0.0, 1e6)] {
+    for (mean, variance) in [(0.0, 1e2), (1500.0, 1e4), (0.0, 1e6), (0.0, 1e8)] {
         let (graph, skills) = league_with_prior(30, 900, Gaussian::from_mean_variance(mean, variance));
         for tolerance in [1e-1, 1e-4, 1e-6] {
             let posterior = graph.propagate(Settings::new().tolerance(tolerance)).unwrap();
@@ -58,6 +58,7 @@ fn a_shift_of_all_skills_cannot_hide_under_a_weak_prior() {
             let average = marginals.iter().map(|skill| skill.mean()).sum::<f64>() / 30.0;
             let widest = marginals.iter().map(|skill| skill.deviation()).fold(0.0, f64::max);
             assert_close(average, mean, tolerance * widest);
+            assert!(posterior.ending().sweeps < 100);
         }
     }
 }

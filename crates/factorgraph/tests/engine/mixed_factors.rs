@@ -2,9 +2,12 @@
 
 use std::f64::consts::PI;
 
-use factorgraph::factors::{Component, Likelihood, Mixture, Noise, Ordinal, Prior, Probit, WeightedSum};
+use factorgraph::factors::{Component, Likelihood, Mixture, Noise, Ordinal, Prior, Probit, Table, WeightedSum};
+use factorgraph::ndarray::array;
 use factorgraph::numerics::{Lanes, normal_cdf};
 use factorgraph::{Error, FactorGraph, FactorTest, Gaussian, Mismatch, Run, Settings};
+
+use crate::assert_close;
 
 fn normal(mean: f64, variance: f64) -> Gaussian {
     Gaussian::from_mean_variance(mean, variance)
@@ -279,4 +282,65 @@ fn the_linear_factors_pass_the_same_test() -> Result<(), Mismatch> {
     test.compare(Noise::with_variance(0.8), (x, y), |at| normal(at.real(x), 0.8).log_density(at.real(y)))?;
     let sum = test.output(normal(0.3, 9.0), move |at| 2.0 * at.real(x) - 0.5 * at.real(y));
     test.compare(WeightedSum::new([2.0, -0.5]), ([x, y], sum), |_| 0.0)
+}
+
+/// The posterior of a quantity whose sensors are each sound, or dead and reading junk.
+fn truth_from_sensors(prior_variance: f64, sensors: &[&[f64]]) -> Result<Gaussian, Error> {
+    let mut graph = FactorGraph::new();
+    let truth = graph.real("truth");
+    graph.add(Prior::from_mean_variance(0.0, prior_variance), truth)?;
+    let noise = Mixture::new([Component::around(0, 0.04), Component::from_mean_variance(0.0, 100.0)]);
+    for &readings in sensors {
+        let is_dead = graph.boolean("dead");
+        graph.add(Table::new(array![0.8, 0.2]), [is_dead])?;
+        for &value in readings {
+            let reading = graph.real("reading");
+            graph.add(noise.clone(), (is_dead, reading, [truth]))?;
+            graph.observe(reading, value)?;
+        }
+    }
+    graph.infer()?.marginal(truth)
+}
+
+fn assert_rests_on(belief: Gaussian, prior_variance: f64, sound: &[&[f64]]) {
+    let readings = sound.concat().into_iter().map(|value| normal(value, 0.04));
+    let expected = readings.fold(normal(0.0, prior_variance), |belief, reading| belief * reading);
+    assert_close(belief.mean(), expected.mean(), 1e-4);
+    assert_close(belief.variance(), expected.variance(), 1e-6);
+}
+
+#[test]
+fn a_vague_prior_does_not_make_sound_sensors_look_dead() -> Result<(), Error> {
+    let sensors: [&[f64]; 4] = [&[2.1, 1.9, 2.0], &[2.2, 2.0, 1.8], &[1.9, 2.1, 2.0], &[2.0, 2.3, 1.9]];
+    for prior_variance in [1e2, 1e5, 1e8] {
+        assert_rests_on(truth_from_sensors(prior_variance, &sensors)?, prior_variance, &sensors);
+    }
+    // Junk alone says nothing, and the second start must not win with a mode of its own.
+    let junk = truth_from_sensors(1e6, &[&[-9.0, 4.0, 12.0], &[7.0, -3.0, -15.0]])?;
+    assert_close(junk.variance(), 1e6, 1.0);
+    Ok(())
+}
+
+#[test]
+fn a_share_too_small_for_an_f64_sends_a_flat_message() -> Result<(), Error> {
+    let sensors: [&[f64]; 5] = [
+        &[1.03, 6.27, 1.57, 3.37, 13.02, 12.35, -12.66, -1.73, 8.27, -13.91],
+        &[5.35, 5.49, 5.04, 5.7, 5.29, 5.37, 5.25, 5.96, 5.37, 4.96],
+        &[5.45, 5.36, 5.39, 5.55, 5.3, 5.46, 5.45, 5.35, 5.35, 5.54],
+        &[5.46, 5.4, 5.42, 5.49, 5.46, 5.26, 5.4, 4.85, 5.47, 5.43],
+        &[5.45, 5.25, 5.81, 5.57, 5.29, 5.56, 5.07, 5.1, 5.24, 5.5],
+    ];
+    assert_rests_on(truth_from_sensors(100.0, &sensors)?, 100.0, &sensors[1..]);
+    Ok(())
+}
+
+#[test]
+fn variances_that_cancel_leave_a_slope() {
+    // The two messages multiply to exp(x), which moves a unit prior by 1.
+    let (narrowing, widening) = (normal(3.0, 2.0), normal(1.0, -2.0));
+    for slope in [narrowing * widening, widening * narrowing] {
+        let belief = normal(0.0, 1.0) * slope;
+        assert_close(belief.mean(), 1.0, 1e-12);
+        assert_close(belief.variance(), 1.0, 1e-12);
+    }
 }

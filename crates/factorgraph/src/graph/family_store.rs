@@ -112,6 +112,13 @@ fn multiply<F: Family, N: Number>(memory: Reals<'_, N>, width: usize, products: 
 
 impl<F: Family, N: Dispatch> FamilyKernel<N> for Domains<F> {
     fn multiply(&self, memory: Reals<'_, N>, width: usize, products: &[Product]) {
+        // Even on one number at a time, the newer instructions choose between two values in fewer steps.
+        if let Some(width) = F::WIDTH.filter(|_| N::LANES == 1 && products.len() >= 8) {
+            return vectorised(
+                #[inline(always)]
+                || multiply::<F, N>(memory, F::WIDTH.unwrap_or(width), products),
+            );
+        }
         N::enter(
             #[inline(always)]
             || with_known_width!(F, width => multiply::<F, N>(memory, width, products)),

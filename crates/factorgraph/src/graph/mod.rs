@@ -65,7 +65,7 @@ pub struct FactorGraph {
     stamp: u32,
     pub(crate) variables: Arc<Variables>,
     pub(crate) factors: Arc<Factors>,
-    pub(crate) inputs: Inputs,
+    pub(crate) inputs: Arc<Inputs>,
 }
 
 fn fresh_stamp() -> u32 {
@@ -80,7 +80,7 @@ impl FactorGraph {
             stamp: fresh_stamp(),
             variables: Arc::default(),
             factors: Arc::default(),
-            inputs: Inputs::default(),
+            inputs: Arc::default(),
         }
     }
 
@@ -174,6 +174,9 @@ impl FactorGraph {
                 handle: format!("variable #{index}, on port {port} of {},", factor()),
             });
         }
+        if scope.is_sorted_by(|a, b| a < b) {
+            return Ok(());
+        }
         let mut sorted = SmallVec::<[VariableId; 8]>::from_slice(scope);
         sorted.sort_unstable();
         match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -193,14 +196,14 @@ impl FactorGraph {
         value: impl Observation<F>,
     ) -> Result<(), Error> {
         let point = self.variables.encode(variable, |family, out| value.write_point(family, out))?;
-        self.inputs.set(variable.id(), Role::Observed, &point);
+        Arc::make_mut(&mut self.inputs).set(variable.id(), Role::Observed, &point);
         Ok(())
     }
 
     /// Removes a variable's observation or input.
     pub fn forget<F: Family>(&mut self, variable: Variable<F>) -> Result<(), Error> {
         self.variables.domain(variable)?;
-        self.inputs.set(variable.id(), Role::Hidden, &self.variables.flat(variable.id()));
+        Arc::make_mut(&mut self.inputs).set(variable.id(), Role::Hidden, &self.variables.flat(variable.id()));
         Ok(())
     }
 
@@ -216,12 +219,12 @@ impl FactorGraph {
     /// observation or input. The variable becomes an [input](Self::input).
     pub fn set_input<F: Family>(&mut self, variable: Variable<F>, belief: &F::Belief) -> Result<(), Error> {
         let message = self.variables.encode(variable, |family, out| family.write_belief(belief, out))?;
-        self.inputs.set(variable.id(), Role::Input, &message);
+        Arc::make_mut(&mut self.inputs).set(variable.id(), Role::Input, &message);
         Ok(())
     }
 
     pub(crate) fn open(&mut self, id: VariableId) {
-        self.inputs.set(id, Role::Input, &self.variables.flat(id));
+        Arc::make_mut(&mut self.inputs).set(id, Role::Input, &self.variables.flat(id));
     }
 
     /// All variables, in the order they were added.

@@ -53,6 +53,7 @@ pub(super) fn compile(
     let sweep = compiler.batcher.end_phase();
 
     order.last.iter().for_each(|&step| compiler.step(step));
+    compiler.batcher.fence();
     queried().for_each(|variable| compiler.marginal(variable));
     boundary.iter().for_each(|&variable| compiler.cavity(variable, 0));
     let last = compiler.batcher.end_phase();

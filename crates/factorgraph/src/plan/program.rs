@@ -144,12 +144,15 @@ impl Batcher {
 }
 
 /// Moves each entry to the end of its batch, which starts out empty.
-fn sort_into<T: Copy>(batches: &mut [Batch], entries: Vec<T>, homes: Vec<u32>) -> Vec<T> {
-    let mut sorted = entries.clone();
-    for (entry, home) in entries.into_iter().zip(homes) {
-        let batch = &mut batches[home as usize];
-        sorted[batch.end as usize] = entry;
-        batch.end += 1;
+fn sort_into<T: Copy>(batches: &mut [Batch], mut entries: Vec<T>, mut homes: Vec<u32>) -> Vec<T> {
+    for home in &mut homes {
+        let batch = &mut batches[*home as usize];
+        (*home, batch.end) = (batch.end, batch.end + 1);
     }
-    sorted
+    // In a chain nearly all are in place already, and fresh memory would cost more than moving the rest.
+    let strays = entries.iter().zip(homes).zip(0..).filter(|&((_, home), index)| home != index);
+    let strays: Vec<_> = strays.map(|((&entry, home), _)| (entry, home)).collect();
+    strays.into_iter().for_each(|(entry, home)| entries[home as usize] = entry);
+    entries.shrink_to_fit();
+    entries
 }

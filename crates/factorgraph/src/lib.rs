@@ -57,5 +57,5 @@ pub use graph::{
 pub use inference::{Assignment, Cost, Exact};
 pub use plan::{Plan, Settings};
 pub use posterior::{Ending, Posterior};
-pub use run::{MarginalReader, MessageCopy, Observer, Run, RunState, Sent, Subgraph, Width};
+pub use run::{MessageCopy, Observer, Run, RunState, Selection, Sent, Subgraph, Width};
 pub use schedule::{Schedule, Step};

@@ -34,8 +34,8 @@ pub enum Error {
     /// A match is earlier than the one before it.
     #[error("a match at time {time} cannot follow one at time {previous}: add matches in time order")]
     TimeGoesBackwards { time: f64, previous: f64 },
-    /// Some matches of a log have a time and others have none.
-    #[error("either every match of a log has a time, or none has")]
+    /// Some matches of a log or league have a time and others have none.
+    #[error("either every match has a time, or none has")]
     MixedTimes,
     /// A log has run out of 32-bit indices.
     #[error("a log holds at most {} appearances of players", u32::MAX)]
@@ -75,7 +75,14 @@ impl Error {
 impl From<factorgraph::Error> for Error {
     #[cold]
     fn from(error: factorgraph::Error) -> Self {
-        Self::Inference { reason: error.to_string() }
+        let reason = match error {
+            factorgraph::Error::ImpossibleEvidence { .. } => {
+                "the result is impossible, as when one team beats another although neither has any weight"
+                    .into()
+            }
+            error => error.to_string(),
+        };
+        Self::Inference { reason }
     }
 }
 

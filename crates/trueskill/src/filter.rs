@@ -273,7 +273,7 @@ impl<N: Refereed> Filter<N> {
         // Models side by side only score forecasts, which can do without this small correction.
         if N::LANES == 1 && !referee.lineup.equals.is_empty() {
             let mut store = |player: usize, rating| rated[player] = Estimate::from(rating).belief();
-            referee.share_among_equals(&terms.first, &entered, &mut store)?;
+            referee.share_among_equals(&terms.first, entered, &mut store)?;
         }
         Ok(evidence)
     }

@@ -1,15 +1,12 @@
 //! Single matches between ratings that the caller keeps.
 
-use std::marker::PhantomData;
-use std::ops::{Index, Range};
+use std::ops::Index;
 
 use factorgraph::Gaussian;
 use factorgraph::numerics::truncation;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use crate::error::Allowed;
-use crate::log::check_count;
-use crate::matchup::{EvenGame, Finish, Game, Member, Referee};
+use crate::matchup::{EvenGame, Finish, Game, Listed, Referee};
 use crate::{Error, Outcome, Rating, TrueSkill};
 
 /// A member of a team: a [`Rating`], or `(rating, weight)` for partial play.
@@ -50,16 +47,16 @@ impl Participant for (Rating, f64) {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rated {
     ratings: Vec<Rating>,
-    bounds: Bounds,
+    ends: Ends,
 }
 
-/// Where each team starts among all players, and where the last ends.
-type Bounds = SmallVec<[u32; 6]>;
+/// Where each team ends among all players.
+type Ends = SmallVec<[u32; 4]>;
 
 impl Rated {
     /// Each team's ratings.
     pub fn teams(&self) -> impl ExactSizeIterator<Item = &[Rating]> {
-        (0..self.bounds.len() - 1).map(|team| &self[team])
+        (0..self.ends.len()).map(|team| &self[team])
     }
 
     /// All ratings, team after team.
@@ -72,7 +69,8 @@ impl Index<usize> for Rated {
     type Output = [Rating];
 
     fn index(&self, team: usize) -> &[Rating] {
-        &self.ratings[self.bounds[team] as usize..self.bounds[team + 1] as usize]
+        let start = team.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.ratings[start as usize..self.ends[team] as usize]
     }
 }
 
@@ -120,14 +118,34 @@ impl TrueSkill {
     /// # Ok::<(), trueskill::Error>(())
     /// ```
     pub fn rate<P: Participant>(&self, teams: &[impl AsRef<[P]>], ranks: &[u32]) -> Result<Rated, Error> {
-        let mut bounds = Bounds::new();
-        let game = Listed::new(teams, ranks, &mut bounds, self.form_change(self.drift(0.0)))?;
-        let mut ratings: Vec<_> = (0..game.players(teams.len() - 1).end).map(|_| self.newcomer()).collect();
+        // For the usual two teams, a copy of the code in which the loops over teams unroll.
+        if let ([first, second], &[first_rank, second_rank]) = (teams, ranks) {
+            let mut ends = [0; 4];
+            let ratings =
+                self.rate_listed(&[first.as_ref(), second.as_ref()], &[first_rank, second_rank], &mut ends)?;
+            return Ok(Rated { ratings, ends: Ends::from_buf_and_len(ends, 2) });
+        }
+        let mut ends: Ends = smallvec![0; teams.len()];
+        Ok(Rated { ratings: self.rate_listed(teams, ranks, &mut ends)?, ends })
+    }
+
+    #[inline(always)]
+    fn rate_listed<P: Participant>(
+        &self,
+        teams: &[impl AsRef<[P]>],
+        ranks: &[u32],
+        ends: &mut [u32],
+    ) -> Result<Vec<Rating>, Error> {
+        let game = Listed::new(teams, ranks, ends, self.form_change(self.drift(0.0)))?;
+        let mut ratings = vec![self.newcomer(); game.players(teams.len() - 1).end];
         let head_count = self.parameters().head_count;
         let store =
             |player, rating: Rating| ratings[player] = Rating { mu: rating.mu - head_count, ..rating };
-        Referee::with(|referee| referee.rate(self, &game, false, store))?;
-        Ok(Rated { ratings, bounds })
+        Referee::with(
+            #[inline(always)]
+            |referee| referee.rate(self, &game, false, store),
+        )?;
+        Ok(ratings)
     }
 
     /// The log of the probability that the model gave this result before the match. For more than two
@@ -137,17 +155,24 @@ impl TrueSkill {
         teams: &[impl AsRef<[P]>],
         ranks: &[u32],
     ) -> Result<f64, Error> {
-        let mut bounds = Bounds::new();
-        let game = Listed::new(teams, ranks, &mut bounds, self.form_change(self.drift(0.0)))?;
+        let mut ends: Ends = smallvec![0; teams.len()];
+        let game = Listed::new(teams, ranks, &mut ends, self.form_change(self.drift(0.0)))?;
         Referee::with(|referee| referee.rate(self, &game, true, |_, _| ()))
     }
 
     /// How even a match would be, from 0 to 1: the density of an exact tie among all teams, relative to
     /// that for teams known to be equal. Drift plays no part.
     pub fn quality<P: Participant>(&self, teams: &[impl AsRef<[P]>]) -> Result<f64, Error> {
+        if let [first, second] = teams {
+            let (first, second) = (first.as_ref(), second.as_ref());
+            let lead = self.lead(first, second, 0.0)?;
+            let shares: f64 = first.iter().chain(second).map(|player| player.weight().powi(2)).sum();
+            let ideal = Gaussian::from_mean_variance(0.0, shares * self.noise());
+            return Ok((lead.log_density(0.0) - ideal.log_density(0.0)).exp().min(1.0));
+        }
         let ranks: SmallVec<[u32; 8]> = (0..teams.len() as u32).collect();
-        let mut bounds = Bounds::new();
-        let game = Listed::new(teams, &ranks, &mut bounds, self.form_change(0.0))?;
+        let mut ends: Ends = smallvec![0; teams.len()];
+        let game = Listed::new(teams, &ranks, &mut ends, self.form_change(0.0))?;
         Referee::with(|referee| {
             let solver = referee.solve(self, &game, Finish::Level)?;
             let actual = solver.run.log_evidence()?;
@@ -161,14 +186,19 @@ impl TrueSkill {
 
     /// The chances that the first team wins, draws or loses its next match against the second.
     pub fn chances<P: Participant>(&self, first: &[P], second: &[P]) -> Result<Chances, Error> {
-        let (teams, mut bounds) = ([first, second], Bounds::new());
-        let game = Listed::new(&teams, &[1, 2], &mut bounds, self.form_change(self.drift(0.0)))?;
-        let lead = Referee::with(|referee| {
+        let lead = self.lead(first, second, self.drift(0.0))?;
+        Ok(Chances::of_lead(lead, self.draw_margin(first.len() + second.len())))
+    }
+
+    /// How much better the first team will perform than the second.
+    fn lead<P: Participant>(&self, first: &[P], second: &[P], drift: f64) -> Result<Gaussian, Error> {
+        let (teams, mut ends) = ([first, second], [0; 2]);
+        let game = Listed::new(&teams, &[1, 2], &mut ends, self.form_change(drift))?;
+        Referee::with(|referee| {
             let solver = referee.solve(self, &game, Finish::Open)?;
             let lead = solver.graph.differences[0];
-            Ok::<_, Error>(solver.run.message(lead.source, lead.variable)?)
-        })?;
-        Ok(Chances::of_lead(lead, self.draw_margin(first.len() + second.len())))
+            Ok(solver.run.message(lead.source, lead.variable)?)
+        })
     }
 
     /// From a rating to the form that a match of teams sees.
@@ -189,79 +219,5 @@ impl Chances {
             |lower: f64, upper: f64| truncation::log_mass(lead.mean(), lead.variance(), lower, upper).exp();
         let draw = if margin > 0.0 { mass(-margin, margin) } else { 0.0 };
         Self { win: mass(margin, f64::INFINITY), draw, loss: mass(f64::NEG_INFINITY, -margin) }
-    }
-}
-
-/// The caller's own teams, once they are checked.
-struct Listed<'a, T, P> {
-    teams: &'a [T],
-    ranks: &'a [u32],
-    bounds: &'a [u32],
-    /// What is added to every rating.
-    change: Gaussian,
-    is_weighted: bool,
-    participant: PhantomData<P>,
-}
-
-impl<'a, T: AsRef<[P]>, P: Participant> Listed<'a, T, P> {
-    #[inline(always)]
-    fn new(
-        teams: &'a [T],
-        ranks: &'a [u32],
-        bounds: &'a mut Bounds,
-        change: Gaussian,
-    ) -> Result<Self, Error> {
-        if teams.len() < 2 {
-            return Err(Error::TooFewTeams { teams: teams.len() });
-        }
-        check_count("ranks", teams.len(), ranks.len())?;
-        let (mut players, mut is_weighted) = (0, false);
-        bounds.push(0);
-        for (index, team) in teams.iter().map(AsRef::as_ref).enumerate() {
-            if team.is_empty() {
-                return Err(Error::EmptyTeam { team: index + 1 });
-            }
-            for player in team {
-                player.rating().check()?;
-                Allowed::NotNegative.check("a weight", player.weight())?;
-                is_weighted |= player.weight() != 1.0;
-            }
-            players += team.len() as u32;
-            bounds.push(players);
-        }
-        Ok(Self { teams, ranks, bounds, change, is_weighted, participant: PhantomData })
-    }
-}
-
-impl<T: AsRef<[P]>, P: Participant> Game for Listed<'_, T, P> {
-    #[inline(always)]
-    fn team_count(&self) -> usize {
-        self.teams.len()
-    }
-
-    #[inline(always)]
-    fn rank(&self, team: usize) -> u32 {
-        self.ranks[team]
-    }
-
-    #[inline(always)]
-    fn players(&self, team: usize) -> Range<usize> {
-        self.bounds[team] as usize..self.bounds[team + 1] as usize
-    }
-
-    #[inline(always)]
-    fn members(&self, team: usize) -> impl Iterator<Item = Member> {
-        self.teams[team].as_ref().iter().map(|player| {
-            let Rating { mu, sigma } = player.rating();
-            Member {
-                prior: Gaussian::from_mean_deviation(mu, sigma).plus(self.change),
-                weight: player.weight(),
-            }
-        })
-    }
-
-    #[inline(always)]
-    fn is_weighted(&self) -> bool {
-        self.is_weighted
     }
 }

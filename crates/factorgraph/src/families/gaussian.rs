@@ -197,7 +197,8 @@ impl<N: Number> Div for Gaussian<N> {
         let gain = self.variance / narrowing;
         let ratio = Self { mean: self.mean + shift * gain, variance: self.variance * (gain + 1.0) };
         // After a very slight narrowing the variance can overflow, and the mean with it.
-        let says_nothing = narrowing.equals(0.0) | ratio.variance.abs().above(1e300) | self.is_flat() | cavity.is_point();
+        let says_nothing =
+            narrowing.equals(0.0) | ratio.variance.abs().above(1e300) | self.is_flat() | cavity.is_point();
         Self::select(says_nothing, Self::flat(), ratio)
     }
 }

@@ -176,7 +176,14 @@ impl<N: Number> Alarms<N> {
     #[inline]
     pub(crate) fn new(restraining: bool) -> Self {
         let [doubt, second_start] = [(); 2].map(|()| Cell::new(Mask::splat(false)));
-        Self { doubt, second_start, is_second_start: Cell::new(false), skipped: Cell::new(0), restraining, restrained: Cell::new(0) }
+        Self {
+            doubt,
+            second_start,
+            is_second_start: Cell::new(false),
+            skipped: Cell::new(0),
+            restraining,
+            restrained: Cell::new(0),
+        }
     }
 
     pub(crate) fn count_skip(&self) {

@@ -84,9 +84,13 @@ impl<F, N> Copy for Port<'_, F, N> {}
 impl<'a, F: Family, N: Number> Port<'a, F, N> {
     #[inline(always)]
     pub(crate) fn new(sockets: Sockets<'a, N>, port: usize) -> Self {
-        let Sockets { memory, wires, wanted } = sockets;
+        Self::on(sockets.wires[port], sockets, port)
+    }
+
+    #[inline(always)]
+    fn on(wire: Wire, Sockets { memory, wanted, .. }: Sockets<'a, N>, port: usize) -> Self {
         let (wanted, needed) = (wanted.contains(port), !wanted.is_only(port));
-        Self { memory, wire: wires[port], wanted, needed, family: PhantomData }
+        Self { memory, wire, wanted, needed, family: PhantomData }
     }
 
     /// The number of reals in a message: for a discrete variable, its number of states.
@@ -176,9 +180,9 @@ impl<N: Number> Port<'_, Discrete, N> {
 
 /// A factor's connections to a list of variables of family `F`.
 pub struct PortList<'a, F, N> {
+    /// With the list's own wires alone, so that a loop over them needs no bounds checks.
     sockets: Sockets<'a, N>,
     first: usize,
-    len: usize,
     family: PhantomData<F>,
 }
 
@@ -193,34 +197,34 @@ impl<F, N: Copy> Copy for PortList<'_, F, N> {}
 impl<'a, F: Family, N: Number> PortList<'a, F, N> {
     #[inline(always)]
     pub(crate) fn new(sockets: Sockets<'a, N>, first: usize, len: usize) -> Self {
-        Self { sockets, first, len, family: PhantomData }
+        let sockets = Sockets { wires: &sockets.wires[first..][..len], ..sockets };
+        Self { sockets, first, family: PhantomData }
     }
 
     /// The number of ports.
     #[inline(always)]
     pub fn len(self) -> usize {
-        self.len
+        self.sockets.wires.len()
     }
 
     /// Whether there are none.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// One port. Panics past the end of the list.
     #[inline(always)]
     pub fn get(self, index: usize) -> Port<'a, F, N> {
-        assert!(index < self.len, "no such port");
-        Port::new(self.sockets, self.first + index)
+        Port::on(self.sockets.wires[index], self.sockets, self.first + index)
     }
 
     /// The ports in order.
     #[inline(always)]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Port<'a, F, N>> + ExactSizeIterator + Clone {
-        (self.first..self.first + self.len).map(
+        (0..self.len()).map(
             #[inline(always)]
-            move |port| Port::new(self.sockets, port),
+            move |index| self.get(index),
         )
     }
 }

@@ -17,6 +17,7 @@ pub(crate) use slots::{Freshness, Inbox, Slots};
 
 use crate::Error;
 use crate::graph::factor_store::Call;
+use crate::graph::variables::foreign;
 use crate::graph::{FactorGraph, FactorId, Handle, PortSet, Topology, VariableId};
 use crate::schedule::Step;
 
@@ -94,7 +95,8 @@ impl fmt::Debug for Plan {
 impl Compiled {
     #[inline(always)]
     pub fn slots(&self, handle: Handle) -> Result<&Slots, Error> {
-        Slots::of(&self.layout.variables, handle)
+        let slots = self.layout.variables.get(handle.id.index());
+        slots.filter(|slots| slots.stamp == handle.stamp).ok_or_else(|| foreign(handle))
     }
 
     /// Every factor, in one batch per store. Only the evidence needs these.

@@ -4,10 +4,8 @@
 //! product, never by division, which would lose zeros and digits. The messages are numbered in the order
 //! in which a sweep visits them, so that each visit extends a prefix or suffix by one product.
 
-use crate::Error;
 use crate::graph::family_store::Product;
-use crate::graph::variables::foreign;
-use crate::graph::{Handle, Role, Wire};
+use crate::graph::{Role, Wire};
 
 /// What a plan knows about one variable. An input or observation is its message 0.
 #[derive(Clone, Copy, Debug)]
@@ -32,12 +30,6 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    /// One variable's among all of a plan's.
-    #[inline(always)]
-    pub fn of(all: &[Self], handle: Handle) -> Result<&Self, Error> {
-        all.get(handle.id.index()).filter(|slots| slots.stamp == handle.stamp).ok_or_else(|| foreign(handle))
-    }
-
     #[inline]
     pub fn has_input(&self) -> bool {
         self.role != Role::Hidden

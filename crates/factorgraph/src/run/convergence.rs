@@ -14,7 +14,11 @@ pub(crate) const LOOP_AMPLIFICATION: f64 = 1e4;
 /// there is no bound, so whatever the tolerance, only steps close to rounding can end a run without one.
 #[inline]
 pub(crate) fn assumed_amplification(plan: &Compiled) -> f64 {
-    if plan.has_loops && plan.is_nearly_linear { (plan.settings.tolerance / (10.0 * ROUNDING)).max(LOOP_AMPLIFICATION) } else { 0.0 }
+    if plan.has_loops && plan.is_nearly_linear {
+        (plan.settings.tolerance / (10.0 * ROUNDING)).max(LOOP_AMPLIFICATION)
+    } else {
+        0.0
+    }
 }
 
 /// Steps this small are rounding, whatever their trend.

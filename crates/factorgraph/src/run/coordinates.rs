@@ -27,7 +27,8 @@ impl Coordinates {
             for &slot in &group.slots {
                 let slot = if has_marginals { slot } else { plan.layout.flats[group.kind] };
                 let frame = frames.split_off_mut(..group.width).unwrap_or_default();
-                rounding = store.frame(memory.window(slot as usize, group.width), Reals::new(frame)).max(rounding);
+                rounding =
+                    store.frame(memory.window(slot as usize, group.width), Reals::new(frame)).max(rounding);
             }
         }
         rounding
@@ -44,7 +45,13 @@ impl Coordinates {
 
     /// Moves all messages the same way, and their frames with them, so that no coordinate changes.
     /// `moved` gets the coordinates that they would have had in the old frames.
-    pub fn translate(&mut self, plan: &Compiled, memory: Reals<'_>, distance: f64, moved: Option<&mut [f64]>) {
+    pub fn translate(
+        &mut self,
+        plan: &Compiled,
+        memory: Reals<'_>,
+        distance: f64,
+        moved: Option<&mut [f64]>,
+    ) {
         self.each_group(plan, memory, None, |store, messages| store.translate(messages, false, distance));
         if let Some(moved) = moved {
             self.read(plan, memory, moved);

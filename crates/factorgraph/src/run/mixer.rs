@@ -152,7 +152,8 @@ impl Mixer {
         let (plan, memory) = (machine.plan, machine.context.memory);
         let may_accelerate = self.anderson.is_some() && steps.sweeps >= self.resting_until;
         let (mode, is_stale) = (self.mode, self.is_stale(steps));
-        let wants_trial = self.trial.as_ref().is_some_and(|trial| is_stale || trial.is_due && steps.are_slow(plan));
+        let wants_trial =
+            self.trial.as_ref().is_some_and(|trial| is_stale || trial.is_due && steps.are_slow(plan));
         let shift = if mode == Mode::Accelerated && !is_stale { self.accelerate() } else { None };
         let next = match mode {
             Mode::Accelerated if is_stale || shift.is_some() => mode,
@@ -194,7 +195,8 @@ impl Mixer {
     fn open_trial(&mut self, machine: &mut Machine<'_, f64>) {
         let Some(trial) = &mut self.trial else { return };
         // A trial's sweep is not damped, so acceleration can learn from it only while the others are not.
-        let anderson = self.anderson.as_mut().filter(|_| self.mode == Mode::Accelerated && self.damping == 0.0);
+        let anderson =
+            self.anderson.as_mut().filter(|_| self.mode == Mode::Accelerated && self.damping == 0.0);
         if !trial.open(machine, &mut self.coordinates, &mut self.point, anderson) {
             self.amplification = LOOP_AMPLIFICATION;
         }

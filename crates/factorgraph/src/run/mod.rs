@@ -10,6 +10,7 @@ mod mixer;
 mod observer;
 mod oscillation;
 mod residual;
+mod selection;
 mod single;
 mod subgraph;
 mod trial;
@@ -17,14 +18,15 @@ mod verdict;
 mod width;
 
 pub use observer::{MessageCopy, Observer, RunState, Sent};
+pub use selection::Selection;
 pub use subgraph::Subgraph;
 pub use width::Width;
 
 use crate::Error;
 use crate::families::{Family, Observation, Reals};
 use crate::graph::variables::Encoded;
-use crate::graph::{FactorGraph, FactorId, Parameter, Role, Variable, VariableId};
-use crate::plan::{Plan, Slots};
+use crate::graph::{FactorId, Parameter, Role, Variable, VariableId};
+use crate::plan::Plan;
 use crate::posterior::{Ending, Posterior, not_queried};
 use machine::Memory;
 use observer::Witness;
@@ -127,26 +129,6 @@ impl<N: Width> Run<N> {
         Ok(())
     }
 
-    /// [`write_input`](Self::write_input) for several variables that are inputs already, until they or the
-    /// messages run out.
-    #[inline(always)]
-    pub fn write_inputs<'m, F: Family>(
-        &mut self,
-        variables: &[Variable<F>],
-        messages: impl IntoIterator<Item = F::Message<'m, N>>,
-    ) -> Result<(), Error> {
-        self.was_run = false;
-        let (layout, memory) = (&self.plan.0.layout.variables[..], Reals::new(&mut self.memory.reals));
-        for (message, &variable) in messages.into_iter().zip(variables) {
-            let slots = Slots::of(layout, variable.handle)?;
-            if slots.role != Role::Input {
-                return Err(not_an_input(self.plan.graph().name(variable)));
-            }
-            F::write(message, memory.window(slots.input as usize, F::WIDTH.unwrap_or(slots.width as usize)));
-        }
-        Ok(())
-    }
-
     /// Passes messages from a flat start until they settle. A run on lanes solves every copy that it can,
     /// and reports the first that failed.
     #[inline(always)]
@@ -157,15 +139,13 @@ impl<N: Width> Run<N> {
     /// A [queried](crate::Settings::query) marginal in the run's own number type, for inner loops.
     #[inline(always)]
     pub fn read_marginal<F: Family>(&mut self, variable: Variable<F>) -> Result<F::Message<'_, N>, Error> {
-        self.marginal_reader()?.read(variable)
-    }
-
-    /// Reads many marginals as [`read_marginal`](Self::read_marginal) does, with the checks on the run done once.
-    #[inline(always)]
-    pub fn marginal_reader(&mut self) -> Result<MarginalReader<'_, N>, Error> {
         self.require_results()?;
-        let (graph, layout) = (self.plan.graph(), &self.plan.0.layout.variables[..]);
-        Ok(MarginalReader { graph, layout, memory: Reals::new(&mut self.memory.reals) })
+        let slots = self.plan.0.slots(variable.handle)?;
+        if !slots.queried {
+            return Err(not_queried(self.plan.graph().name(variable)));
+        }
+        let width = F::WIDTH.unwrap_or(slots.width as usize);
+        Ok(F::read(Reals::new(&mut self.memory.reals).window(slots.marginal as usize, width)))
     }
 
     /// The [log evidence](Posterior::log_evidence). It is computed now, at about the cost of two sweeps,
@@ -246,30 +226,6 @@ impl<N: Width> Run<N> {
             .graph()
             .variables
             .belief(variable, Reals::new(&mut self.marginal_reals(lane, variable.id())))
-    }
-}
-
-#[cold]
-fn not_an_input(name: &str) -> Error {
-    Error::InvalidValue { variable: name.into(), reason: "it is not an input of the plan".into() }
-}
-
-/// A solved [`Run`]'s queried marginals.
-pub struct MarginalReader<'a, N> {
-    graph: &'a FactorGraph,
-    layout: &'a [Slots],
-    memory: Reals<'a, N>,
-}
-
-impl<'a, N: Width> MarginalReader<'a, N> {
-    /// One marginal, in the run's own number type.
-    #[inline(always)]
-    pub fn read<F: Family>(&self, variable: Variable<F>) -> Result<F::Message<'a, N>, Error> {
-        let slots = Slots::of(self.layout, variable.handle)?;
-        if !slots.queried {
-            return Err(not_queried(self.graph.name(variable)));
-        }
-        Ok(F::read(self.memory.window(slots.marginal as usize, F::WIDTH.unwrap_or(slots.width as usize))))
     }
 }
 

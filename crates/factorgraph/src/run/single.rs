@@ -71,14 +71,21 @@ impl Single {
         witness: &mut Witness<'_, '_>,
     ) -> bool {
         let suspect = self.settle_from(plan, memory, start, witness);
-        if start == Start::Flat && self.iteration.as_ref().is_some_and(|iteration| iteration.wants_second_start) {
+        if start == Start::Flat
+            && self.iteration.as_ref().is_some_and(|iteration| iteration.wants_second_start)
+        {
             return self.keep_better_start(plan, memory, witness);
         }
         suspect
     }
 
     #[cold]
-    fn keep_better_start(&mut self, plan: &Compiled, memory: &mut Memory<f64>, witness: &mut Witness<'_, '_>) -> bool {
+    fn keep_better_start(
+        &mut self,
+        plan: &Compiled,
+        memory: &mut Memory<f64>,
+        witness: &mut Witness<'_, '_>,
+    ) -> bool {
         let merit = |ending: Ending, memory: &mut Memory<f64>| {
             let evidence = memory.machine(plan, &Alarms::new(false)).log_evidence();
             if ending.converged && evidence.is_finite() { evidence } else { f64::NEG_INFINITY }
@@ -152,7 +159,9 @@ impl Single {
     }
 
     fn iterate(&mut self, machine: &mut Machine<'_, f64>, witness: &mut Witness<'_, '_>) {
-        let Some(Iteration { mixer, residual, wants_second_start }) = self.iteration.as_deref_mut() else { return };
+        let Some(Iteration { mixer, residual, wants_second_start }) = self.iteration.as_deref_mut() else {
+            return;
+        };
         let (plan, memory, alarms) = (machine.plan, machine.context.memory, machine.context.alarms);
         let (mut steps, mut skipping_sweeps) = (Steps::<f64>::new(), 0);
         // The residual schedule may have passed some factors over, so a full visit must confirm its end.

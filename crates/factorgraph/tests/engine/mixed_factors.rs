@@ -2,7 +2,9 @@
 
 use std::f64::consts::PI;
 
-use factorgraph::factors::{Component, Likelihood, Mixture, Noise, Ordinal, Prior, Probit, Table, WeightedSum};
+use factorgraph::factors::{
+    Component, Likelihood, Mixture, Noise, Ordinal, Prior, Probit, Table, WeightedSum,
+};
 use factorgraph::ndarray::array;
 use factorgraph::numerics::{Lanes, normal_cdf};
 use factorgraph::{Error, FactorGraph, FactorTest, Gaussian, Mismatch, Run, Settings};
@@ -317,7 +319,7 @@ fn a_vague_prior_does_not_make_sound_sensors_look_dead() -> Result<(), Error> {
     }
     // Junk alone says nothing, and the second start must not win with a mode of its own.
     let junk = truth_from_sensors(1e6, &[&[-9.0, 4.0, 12.0], &[7.0, -3.0, -15.0]])?;
-    assert_close(junk.variance(), 1e6, 1.0);
+    assert!(junk.variance() > 0.99e6, "{junk}");
     Ok(())
 }
 

@@ -1,9 +1,6 @@
 //! Rates a log level by level, sixteen matches of one shape at a time.
 
-use std::hash::BuildHasher;
-
 use factorgraph::numerics::{Lanes, Number};
-use foldhash::fast::FixedState;
 
 use super::fixtures::Fixtures;
 use super::levels::Levels;
@@ -74,12 +71,15 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
         for &index in level {
             let game = game(self.fixtures, &self.roster, index as usize, (self.time)(index as usize));
             referee.lineup.arrange(&game, &self.roster.model).map_err(Error::in_match(index as usize))?;
-            keyed.push((FixedState::default().hash_one(referee.lineup.shape(&game, Finish::Ranked)), index));
+            // Different shapes may share a key, at some cost in speed alone.
+            let add_team = |key: u32, size: u32| key.wrapping_mul(31).wrapping_add(size);
+            let key = referee.lineup.sizes(&game).fold(u32::from(game.is_weighted()), add_team);
+            keyed.push(u64::from(key) << 32 | u64::from(index));
         }
         keyed.sort_unstable();
-        let sorted: Vec<u32> = keyed.iter().map(|&(_, index)| index).collect();
+        let sorted: Vec<u32> = keyed.iter().map(|&keyed| keyed as u32).collect();
         let mut rest = &sorted[..];
-        for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
+        for alike in keyed.chunk_by(|a, b| a >> 32 == b >> 32) {
             self.rate_alike(referee, rest.split_off(..alike.len()).unwrap_or_default())?;
         }
         Ok(())
@@ -142,7 +142,6 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
         let (game, rated) = (game(self.fixtures, &self.roster, index, time), &mut self.rated[..]);
         let evidence =
             referee.rate(model, &game, self.evidence.is_some(), |player, rating| rated[player] = rating);
-        drop(game);
         let evidence = evidence.map_err(Error::in_match(index))?;
         self.evidence = self.evidence.map(|total| total + evidence);
         players

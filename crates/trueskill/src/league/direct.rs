@@ -22,6 +22,7 @@ impl<K: Hash + Eq> League<K> {
         let is_ranked = game.ranks.len() == game.team_sizes.len() && game.ranks.len() >= 2;
         if !(is_plain && is_even && is_ranked && time.is_finite() && players.len() <= FEW)
             || self.model.has_terms()
+            || !self.takes(game.time.is_some())
         {
             return false;
         }
@@ -48,7 +49,7 @@ impl<K: Hash + Eq> League<K> {
             entry.record(time, rating);
             entry.update(&mut self.players[index]);
         }
-        self.advance(1, time);
+        self.advance(1, time, game.time.is_some());
         true
     }
 }

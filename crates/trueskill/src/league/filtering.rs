@@ -66,6 +66,7 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
         scored: bool,
         mut watch: Option<&mut dyn FnMut(&Preview<'_>)>,
     ) -> Result<f64, Error> {
+        self.check_times(log)?;
         let known: Vec<_> = log.keys().map(|key| self.players.get_index_of(key)).collect();
         let mut filter = self.filter_of(&known);
         if !self.offsets.is_empty() {

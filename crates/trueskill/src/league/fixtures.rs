@@ -11,7 +11,7 @@ pub(super) trait Fixtures<'a>: Copy + 'a {
     const HAVE_ONE_SHAPE: bool = false;
 
     fn players(self, index: usize) -> &'a [u32];
-    fn game<'b>(self, index: usize, priors: impl Fn(u32) -> Gaussian + 'b) -> impl Game + 'b
+    fn game<'b>(self, index: usize, priors: impl Fn(u32) -> Gaussian + Copy + 'b) -> impl Game + 'b
     where
         'a: 'b;
 }
@@ -48,7 +48,7 @@ impl<'a, const DUELS: bool> Fixtures<'a> for Even<'a, DUELS> {
     }
 
     #[inline(always)]
-    fn game<'b>(self, index: usize, priors: impl Fn(u32) -> Gaussian + 'b) -> impl Game + 'b
+    fn game<'b>(self, index: usize, priors: impl Fn(u32) -> Gaussian + Copy + 'b) -> impl Game + 'b
     where
         'a: 'b,
     {
@@ -64,7 +64,7 @@ impl<'a, K> Fixtures<'a> for &'a MatchLog<K> {
     }
 
     #[inline(always)]
-    fn game<'b>(self, index: usize, priors: impl Fn(u32) -> Gaussian + 'b) -> impl Game + 'b
+    fn game<'b>(self, index: usize, priors: impl Fn(u32) -> Gaussian + Copy + 'b) -> impl Game + 'b
     where
         'a: 'b,
     {

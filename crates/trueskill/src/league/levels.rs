@@ -36,9 +36,14 @@ impl Levels {
     /// may be [due](Self::is_due).
     #[inline(always)]
     pub fn place(&mut self, index: u32, earliest: u32) -> u32 {
-        let mut level = earliest.max(self.oldest);
-        while self.sizes[ring(level)] == self.capacity {
-            level += 1;
+        let mut level = self.oldest;
+        // As a branch, the usual case need not wait for `earliest`, which comes from far in memory.
+        if earliest > level {
+            std::hint::cold_path();
+            level = earliest;
+            while self.sizes[ring(level)] == self.capacity {
+                level += 1;
+            }
         }
         self.matches[ring(level) * self.capacity + self.sizes[ring(level)]] = index;
         self.sizes[ring(level)] += 1;

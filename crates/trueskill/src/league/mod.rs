@@ -41,8 +41,8 @@ pub struct Player {
 
 /// Everyone's ratings, by a key of your choice. A player who has not been seen starts as a newcomer.
 ///
-/// A match without a time is at the time of its number among all that the league has rated. After an
-/// error the league is unchanged.
+/// Either every match has a time, or each counts as one day after the last. A player's skill does not drift
+/// before a match that is dated earlier than their latest. After an error the league is unchanged.
 #[derive(Clone, Debug)]
 pub struct League<K> {
     model: TrueSkill,
@@ -50,6 +50,7 @@ pub struct League<K> {
     matches: u64,
     /// The time of the latest match.
     now: Option<f64>,
+    has_times: bool,
     /// The mean skill of the next newcomer.
     start: f64,
     /// What multiplies the model's draw margin.
@@ -68,6 +69,7 @@ impl<K> League<K> {
             players,
             matches: 0,
             now: None,
+            has_times: false,
             start: model.parameters().mu,
             draw_scale: 1.0,
             contexts,
@@ -114,11 +116,21 @@ impl<K> League<K> {
 
     fn count_matches(&mut self, log: &MatchLog<K>) {
         if let Some(last) = log.matches().next_back() {
-            self.advance(log.len(), self.clock_offset(log) + last.time());
+            self.advance(log.len(), self.clock_offset(log) + last.time(), log.has_times());
         }
     }
 
-    fn advance(&mut self, matches: usize, time: f64) {
+    /// Whether matches with times, or without, can follow those so far.
+    fn takes(&self, has_times: bool) -> bool {
+        self.matches == 0 || self.has_times == has_times
+    }
+
+    fn check_times(&self, log: &MatchLog<K>) -> Result<(), Error> {
+        if log.is_empty() || self.takes(log.has_times()) { Ok(()) } else { Err(Error::MixedTimes) }
+    }
+
+    fn advance(&mut self, matches: usize, time: f64, has_times: bool) {
+        self.has_times = has_times;
         self.now = Some(self.now.map_or(time, |now| now.max(time)));
         self.matches += matches as u64;
     }
@@ -186,6 +198,7 @@ impl<K: Hash + Eq + Clone + Debug> League<K> {
         if self.model.has_terms() {
             return self.filter(log, scored, None);
         }
+        self.check_times(log)?;
         match log.uniform_shape().filter(|_| !log.has_weights()) {
             Some((2, 1)) => self.learn_from(Even::<true>::new(log, 2, 1), log, scored),
             Some((teams, size)) => self.learn_from(Even::<false>::new(log, teams, size), log, scored),

@@ -13,6 +13,7 @@ pub(super) struct Roster {
 
 /// All that a match needs to know about a player, in half a cache line.
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 pub(super) struct Entry {
     rating: Rating,
     /// NaN before the first match.

@@ -73,8 +73,10 @@ impl Seating {
                     solver.set_weight(seat, Lanes(weights))?;
                 }
                 for (place, &wins) in self.wins.iter().enumerate() {
+                    let sizes = &solver.shape.sizes;
                     solver.set_outcome(
                         place,
+                        (sizes[place] + sizes[place + 1]) as usize,
                         Lanes::from_fn(|lane| wins[lane].into()).above(0.0),
                         &roster.model,
                     )?;

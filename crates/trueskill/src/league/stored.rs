@@ -17,6 +17,7 @@ struct Stored<K, P> {
     version: u32,
     model: TrueSkill,
     matches: u64,
+    has_times: bool,
     players: Vec<(K, P)>,
     newcomer_mu: f64,
     draw_scale: f64,
@@ -30,16 +31,15 @@ impl<K: Serialize> Serialize for League<K> {
         let offsets = (self.offsets.iter())
             .map(|(&(player, context), &offset)| (player, self.contexts[context].clone(), offset))
             .collect();
-        let (model, matches, newcomer_mu, draw_scale) =
-            (self.model, self.matches, self.start, self.draw_scale);
-        Stored { version: VERSION, model, matches, players, newcomer_mu, draw_scale, offsets }
+        let &Self { model, matches, has_times, start: newcomer_mu, draw_scale, .. } = self;
+        Stored { version: VERSION, model, matches, has_times, players, newcomer_mu, draw_scale, offsets }
             .serialize(serializer)
     }
 }
 
 impl<'de, K: Deserialize<'de> + Hash + Eq> Deserialize<'de> for League<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { version, model, matches, players, newcomer_mu, draw_scale, offsets } =
+        let Stored { version, model, matches, has_times, players, newcomer_mu, draw_scale, offsets } =
             Stored::<K, super::Player>::deserialize(deserializer)?;
         if version != VERSION {
             return Err(D::Error::custom(format!(
@@ -52,7 +52,8 @@ impl<'de, K: Deserialize<'de> + Hash + Eq> Deserialize<'de> for League<K> {
         Allowed::Deviation.check("the draw scale", draw_scale).map_err(D::Error::custom)?;
         let now = players.iter().filter_map(|(_, player)| player.last_played).reduce(f64::max);
         let players = players.into_iter().collect();
-        let mut league = Self { matches, players, now, start: newcomer_mu, draw_scale, ..Self::new(model) };
+        let mut league =
+            Self { matches, players, now, has_times, start: newcomer_mu, draw_scale, ..Self::new(model) };
         for (player, context, offset) in offsets {
             offset.check().map_err(D::Error::custom)?;
             if player >= listed {

@@ -39,7 +39,7 @@ fn a_bad_match_is_named_and_leaves_the_log_unchanged() {
         (good().home(2), "there is no team at index 2 in a match of 2 teams"),
         (good().at(f64::NAN), "a time must be finite, but is NaN"),
         (good().at(4.0), "a match at time 4 cannot follow one at time 5: add matches in time order"),
-        (Match::win(2, 3), "either every match of a log has a time, or none has"),
+        (Match::win(2, 3), "either every match has a time, or none has"),
     ];
     for (game, message) in cases {
         assert_eq!(log.push(game).unwrap_err().to_string(), message);

@@ -36,7 +36,7 @@ impl<N: Width> Solvers<N> {
     ) -> Result<&mut Solver<N>, Error> {
         if !self.solvers.get(self.latest).is_some_and(|solver| lineup.has_shape(game, finish, &solver.shape))
         {
-            self.select(lineup.shape(game, finish))?;
+            self.select(lineup.shape(*game, finish))?;
         }
         Ok(self.latest())
     }

@@ -7,6 +7,7 @@ use factorgraph::Gaussian;
 use super::{Game, Member};
 
 /// Teams of one size, without weights. Where its sizes are constants, every loop over them unrolls.
+#[derive(Clone, Copy)]
 pub(crate) struct EvenGame<'a, P> {
     ranks: &'a [u32],
     size: usize,
@@ -20,7 +21,7 @@ impl<'a, P: Fn(usize) -> Gaussian> EvenGame<'a, P> {
     }
 }
 
-impl<P: Fn(usize) -> Gaussian> Game for EvenGame<'_, P> {
+impl<P: Fn(usize) -> Gaussian + Copy> Game for EvenGame<'_, P> {
     #[inline(always)]
     fn team_count(&self) -> usize {
         self.ranks.len()

@@ -10,7 +10,9 @@ use super::graph::{Finish, Shape};
 use crate::{Error, TrueSkill};
 
 /// A match that is about to be rated. Its players are numbered through the teams as listed.
-pub(crate) trait Game {
+///
+/// Code that is not inlined gets a copy, so that the compiler can keep the original in registers.
+pub(crate) trait Game: Copy {
     fn team_count(&self) -> usize;
     fn rank(&self, team: usize) -> u32;
     /// The numbers of a team's players.
@@ -61,7 +63,7 @@ impl Lineup {
             self.swapped = game.rank(1) < game.rank(0);
             game.rank(0) == game.rank(1)
         } else {
-            self.sort(game, model)
+            self.sort(*game, model)
         };
         if model.parameters().draw_probability == 0.0 && has_tie {
             Err(Error::DrawImpossible)
@@ -71,7 +73,8 @@ impl Lineup {
     }
 
     /// Returns whether there is a tie.
-    fn sort(&mut self, game: &impl Game, model: &TrueSkill) -> bool {
+    fn sort(&mut self, game: impl Game, model: &TrueSkill) -> bool {
+        let game = &game;
         self.order.resize(game.team_count(), 0);
         if self.place_by_counting(game) {
             return false;
@@ -130,7 +133,7 @@ impl Lineup {
     /// The team in a place, from 0.
     #[inline(always)]
     pub fn team(&self, game: &impl Game, place: usize) -> usize {
-        if game.team_count() == 2 { place ^ usize::from(self.swapped) } else { self.order[place] }
+        if game.team_count() <= 2 { place ^ usize::from(self.swapped) } else { self.order[place] }
     }
 
     /// The size of each team, best first.
@@ -139,8 +142,8 @@ impl Lineup {
         (0..game.team_count()).map(move |place| game.players(self.team(game, place)).len() as u32)
     }
 
-    pub fn shape(&self, game: &impl Game, finish: Finish) -> Shape {
-        Shape { sizes: self.sizes(game).collect(), weighted: game.is_weighted(), finish }
+    pub fn shape(&self, game: impl Game, finish: Finish) -> Shape {
+        Shape { sizes: self.sizes(&game).collect(), weighted: game.is_weighted(), finish }
     }
 
     #[inline(always)]

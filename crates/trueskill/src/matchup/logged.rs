@@ -8,6 +8,7 @@ use super::{Game, Member};
 use crate::MatchView;
 
 /// `priors` takes a player's number in the match.
+#[derive(Clone, Copy)]
 pub(crate) struct Logged<'a, P> {
     view: MatchView<'a>,
     first: usize,
@@ -29,7 +30,7 @@ impl<'a, P: Fn(usize) -> Gaussian> Logged<'a, P> {
     }
 }
 
-impl<P: Fn(usize) -> Gaussian> Game for Logged<'_, P> {
+impl<P: Fn(usize) -> Gaussian + Copy> Game for Logged<'_, P> {
     #[inline(always)]
     fn team_count(&self) -> usize {
         self.ranks.len()

@@ -4,19 +4,20 @@ mod cache;
 mod even;
 mod graph;
 mod lineup;
+mod listed;
 mod logged;
+mod parts;
 mod solver;
 
 use std::cell::RefCell;
-use std::ops::Range;
 
-use factorgraph::Gaussian;
 use factorgraph::numerics::Lanes;
 
 pub(crate) use cache::Solvers;
 pub(crate) use even::EvenGame;
 pub(crate) use graph::{Finish, MatchGraph, Shape};
 pub(crate) use lineup::{Game, Lineup, Member};
+pub(crate) use listed::Listed;
 pub(crate) use logged::Logged;
 pub(crate) use solver::Solver;
 
@@ -69,74 +70,16 @@ impl Referee {
         scored: bool,
         mut store: impl FnMut(usize, Rating),
     ) -> Result<f64, Error> {
+        if parts::has_rare_shape(game) {
+            return self.rate_in_parts(model, *game, scored, &mut store);
+        }
         self.solve(model, game, Finish::Ranked)?;
         let solver = self.singles.latest();
         let evidence = if scored { solver.run.log_evidence()? } else { 0.0 };
         solver.unload(game, &self.lineup, &mut store)?;
-        if !self.lineup.equals.is_empty() {
-            self.share_among_equals(model, game, &mut store)?;
+        if game.team_count() > 2 && !self.lineup.equals.is_empty() {
+            self.share_among_equals(model, *game, &mut store)?;
         }
         Ok(evidence)
-    }
-
-    /// The chain of differences treats tied teams unequally, by their place in it. Teams that cannot be
-    /// told apart therefore share the mean of their updates, which is then passed up to their players.
-    #[cold]
-    pub fn share_among_equals(
-        &mut self,
-        model: &TrueSkill,
-        game: &impl Game,
-        store: &mut impl FnMut(usize, Rating),
-    ) -> Result<(), Error> {
-        let Solver { graph, run, .. } = self.singles.latest();
-        let mut updates = Vec::new();
-        for places in &self.lineup.equals {
-            let mut total = Gaussian::point(0.0);
-            for team in &graph.teams[places.clone()] {
-                total = total.plus(run.marginal(team.variable)?);
-            }
-            let (count, first) = (places.len() as f64, graph.teams[places.start]);
-            let shared = Gaussian::from_mean_variance(total.mean() / count, total.variance() / count);
-            let update = shared / run.message(first.source, first.variable)?;
-            updates.extend(places.clone().map(|place| (self.lineup.team(game, place), update)));
-        }
-        for (team, update) in updates {
-            let team = OneTeam { game, team };
-            self.lineup.arrange(&team, model)?;
-            let solver = self.singles.get(&team, &self.lineup, Finish::Open)?;
-            solver.load(&team, &self.lineup, model)?;
-            solver.run.write_input(solver.graph.teams[0].variable, update)?;
-            solver.run.solve()?;
-            solver.unload(&team, &self.lineup, store)?;
-        }
-        Ok(())
-    }
-}
-
-/// One team of a game, by itself.
-struct OneTeam<'a, G> {
-    game: &'a G,
-    team: usize,
-}
-
-impl<G: Game> Game for OneTeam<'_, G> {
-    fn team_count(&self) -> usize {
-        1
-    }
-
-    fn rank(&self, _: usize) -> u32 {
-        1
-    }
-
-    fn players(&self, _: usize) -> Range<usize> {
-        self.game.players(self.team)
-    }
-
-    fn members(&self, _: usize) -> impl Iterator<Item = Member> {
-        self.game.members(self.team)
-    }
-
-    fn is_weighted(&self) -> bool {
-        self.game.is_weighted()
     }
 }

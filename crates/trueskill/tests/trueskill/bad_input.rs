@@ -56,3 +56,19 @@ fn a_league_is_unchanged_after_an_error() {
     assert_eq!(failure, Err(Error::InMatch { index: 27, source: Box::new(Error::DrawImpossible) }));
     assert!(league.players().eq(before.players()) && league.matches() == 1);
 }
+
+#[test]
+fn a_league_does_not_mix_dates_with_match_numbers() {
+    let (dated, undated) = (Match::win(1, 2).at(20_000.0), Match::win(1, 2));
+    for home_advantage in [0.0, 1.0] {
+        let model =
+            TrueSkill::new(Parameters { gamma: 0.1, home_advantage, ..Parameters::default() }).unwrap();
+        for (first, second) in [(&dated, &undated), (&undated, &dated)] {
+            let mut league = League::new(model);
+            league.rate(first.clone()).unwrap();
+            let mut restored: League<i32> = serde_json::from_value(serde_json::json!(league)).unwrap();
+            assert_eq!(restored.rate(second.clone()), Err(Error::MixedTimes));
+            assert_eq!(restored.rate(first.clone()), Ok(()));
+        }
+    }
+}

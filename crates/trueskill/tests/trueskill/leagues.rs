@@ -66,3 +66,16 @@ fn a_stored_league_carries_on_where_it_stopped() {
     assert!(league.players().eq(restored.players()));
     assert!(serde_json::from_str::<League<u32>>(&text.replace("\"version\":1", "\"version\":99")).is_err());
 }
+
+#[test]
+fn many_uneven_teams_get_the_same_bits_in_parts_as_whole() {
+    // One by one, such a match is rated team by team. In bulk, its whole graph runs on lanes.
+    let (mut rng, mut players) = (Rng::with_seed(3), Vec::from_iter(0..2000));
+    let game = |_| {
+        (0..11).for_each(|seat| players.swap(seat, rng.usize(seat..2000)));
+        let mut keys = players.iter().copied();
+        let teams = [2, 1, 4, 1, 3].map(|size| keys.by_ref().take(size).collect::<Vec<_>>());
+        Match::ranked(teams, [1, 2, 3, 4, 4 + rng.u32(..2)])
+    };
+    assert_bulk_equals_single((0..1000).map(game).collect());
+}

@@ -128,6 +128,18 @@ fn chances_are_the_evidence_of_each_outcome() {
 }
 
 #[test]
+fn the_quality_of_two_teams_is_their_chance_of_a_tie_beside_that_of_equals() {
+    let narrow = Parameters { tau: 0.0, draw_probability: 1e-7, ..Parameters::default() };
+    let (model, mut rng) = (TrueSkill::new(narrow).unwrap(), Rng::with_seed(7));
+    for _ in 0..300 {
+        let teams = &random_match(&mut rng).0[..2];
+        let equals = transformed(teams, |_| Rating { mu: 0.0, sigma: 1e-9 });
+        let [actual, ideal] = [teams, &equals].map(|teams| model.log_evidence(teams, &[1, 1]).unwrap());
+        assert_close(model.quality(teams).unwrap(), (actual - ideal).exp(), 1e-9);
+    }
+}
+
+#[test]
 fn elo_moves_by_the_surprise() {
     let elo = Elo { alpha: 0.1, beta: 2.0 };
     let (lead, one_sigma) = (2.0 * std::f64::consts::SQRT_2, 0.841_344_746_068_542_9);

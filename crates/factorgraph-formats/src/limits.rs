@@ -3,6 +3,12 @@
 /// Bytes in a file, after decompression.
 pub const FILE_BYTES: usize = 512 << 20;
 
+/// How many times its size a gzipped file may unpack to, if that is more than [`ANY_GZIP_BYTES`].
+pub const EXPANSION: usize = 200;
+
+/// Bytes that even the smallest gzipped file may unpack to.
+pub const ANY_GZIP_BYTES: usize = 16 << 20;
+
 /// Variables in one table.
 pub const SCOPE: usize = 64;
 

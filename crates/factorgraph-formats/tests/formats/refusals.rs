@@ -1,5 +1,7 @@
 //! Bad files are refused with their line and cause.
 
+use std::io::Write;
+
 use factorgraph_formats::{Format, Network, parse_evidence};
 
 use crate::{GARDEN, garden};
@@ -116,4 +118,14 @@ fn depth_does_not_overflow_the_stack() {
     let scopes: String = (0..depth).map(|index| format!("2 {} {index} ", (index + 1) % depth)).collect();
     let ring = format!("BAYES {depth} {} {depth} {scopes} {}", "1 ".repeat(depth), "1 1 ".repeat(depth));
     refused(&ring, Format::Uai, "and 99992 more");
+}
+
+#[test]
+fn gzip_that_expands_hugely_is_refused() {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    packed.write_all("1 ".repeat(1 << 19).as_bytes()).unwrap();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(&packed.finish().unwrap().repeat(100)).unwrap();
+    let error = Network::read(file.path()).unwrap_err();
+    assert_eq!(error.cause(), "it unpacks to over 200 times its size, which is the limit; unpack it first");
 }

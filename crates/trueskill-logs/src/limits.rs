@@ -14,8 +14,8 @@ pub const COLUMNS: usize = 4096;
 pub const PROBLEMS: usize = 20;
 /// Bytes in an unpacked workbook, and in the text of one sheet.
 pub const WORKBOOK_BYTES: u64 = 1 << 30;
-/// Cells in the used area of all sheets of an ods file, which is held in memory whole.
-pub const ODS_CELLS: u64 = 20_000_000;
+/// Sheets in a workbook.
+pub const SHEETS: usize = 1000;
 
 /// Real logs shrink 3 to 30 times; only endless repetition shrinks more than this.
 pub const EXPANSION: u64 = 200;
@@ -23,4 +23,10 @@ pub const EXPANSION: u64 = 200;
 /// The most that an archive of this size may unpack to.
 pub fn unpacked_bytes(packed: u64) -> u64 {
     packed.saturating_mul(EXPANSION).max(64 << 20)
+}
+
+/// Cells in the used area of all sheets of an ods file that may unpack to this many bytes. The area is held in
+/// memory whole, blank cells too.
+pub fn ods_cells(unpacked: u64) -> u64 {
+    (unpacked / 16).min(20_000_000)
 }

@@ -23,9 +23,18 @@ impl Workbook {
     pub fn open(bytes: Vec<u8>) -> Result<Self, String> {
         let text_budget = limits::unpacked_bytes(bytes.len() as u64).min(limits::WORKBOOK_BYTES);
         let sheets = match workbook_size::check(&bytes, text_budget)? {
-            Kind::Xlsx => Sheets::Xlsx(Xlsx::new(Cursor::new(bytes)).map_err(damaged)?),
+            Kind::Xlsx(parts) => {
+                let workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+                if workbook.sheets_metadata().len() > parts {
+                    return Err(damaged("it lists more sheets than it holds"));
+                }
+                Sheets::Xlsx(workbook)
+            }
             Kind::Ods => Sheets::Ods(Ods::new(Cursor::new(bytes)).map_err(damaged)?),
         };
+        if sheets.sheets_metadata().len() > limits::SHEETS {
+            return Err(format!("it is past the limit of {} sheets; save the sheet as CSV", limits::SHEETS));
+        }
         Ok(Self { sheets, text_budget })
     }
 

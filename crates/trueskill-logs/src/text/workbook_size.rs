@@ -9,7 +9,8 @@ use super::workbook::damaged;
 use crate::limits;
 
 pub enum Kind {
-    Xlsx,
+    /// With the number of files in the archive.
+    Xlsx(usize),
     Ods,
 }
 
@@ -36,7 +37,7 @@ pub fn check(bytes: &[u8], budget: u64) -> Result<Kind, String> {
         return check_repeats(BufReader::new(content), budget).map(|()| Kind::Ods);
     }
     match archive.index_for_name("[Content_Types].xml") {
-        Some(_) => Ok(Kind::Xlsx),
+        Some(_) => Ok(Kind::Xlsx(archive.len())),
         None => Err("this zip archive is not an xlsx or ods workbook: unpack it first".to_owned()),
     }
 }
@@ -87,10 +88,10 @@ fn check_repeats(content: impl BufRead, budget: u64) -> Result<(), String> {
             (height, width) = (row, width.max(column));
             text_bytes += content_bytes * row_repeats * column_repeats;
         }
-        if earlier_cells + height * width > limits::ODS_CELLS as f64 {
-            let limit = limits::ODS_CELLS / 1_000_000;
+        if earlier_cells + height * width > limits::ods_cells(budget) as f64 {
+            let limit = limits::ods_cells(budget) / 1_000_000;
             return Err(format!(
-                "the sheets span over {limit} million cells, the limit; save the sheet as CSV"
+                "the sheets span over {limit} million cells, the limit for a file of its size; save the sheet as CSV"
             ));
         }
         if text_bytes > budget as f64 {

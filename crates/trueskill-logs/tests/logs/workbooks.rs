@@ -131,11 +131,23 @@ fn workbooks_that_expand_hugely_are_refused() {
     let number = r#"office:value-type="float" office:value="1""#;
     assert!(
         refusal(archive(&ods(CLEAN, &repeated_ods_row(1_000_000, 90, number))))
-            .contains("over 20 million cells")
+            .contains("over 4 million cells")
     );
+    let far_cell = format!(
+        r#"<table:table-row><table:table-cell table:number-columns-repeated="16000"/><table:table-cell {number}/></table:table-row>"#
+    );
+    assert!(refusal(archive(&ods(CLEAN, &far_cell.repeat(1200)))).contains("over 4 million cells"));
     let long_text = format!(r#"office:value-type="string" office:string-value="{}""#, "x".repeat(10_000));
     assert!(
-        refusal(archive(&ods(CLEAN, &repeated_ods_row(1_000_000, 2, &long_text))))
-            .contains("unpacks to over")
+        refusal(archive(&ods(CLEAN, &repeated_ods_row(100_000, 2, &long_text)))).contains("unpacks to over")
     );
+}
+
+#[test]
+fn endless_sheets_are_refused() {
+    assert!(refusal(archive(&xlsx(&[("Results", ""); 1001]))).contains("the limit of 1000 sheets"));
+    let mut book = xlsx(&[("Results", CLEAN)]);
+    let again = r#"<sheet name="Again" sheetId="2" r:id="r1"/>"#.repeat(100);
+    book.iter_mut().for_each(|(_, xml)| *xml = xml.replace("<sheets>", &format!("<sheets>{again}")));
+    assert_eq!(refusal(archive(&book)), "log: the workbook is damaged: it lists more sheets than it holds");
 }

@@ -111,7 +111,7 @@ fn read_text(path: &Path) -> io::Result<String> {
     let is_gzip = path.extension().is_some_and(|extension| extension == "gz");
     let reader: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
     if reader.take(MOST_BYTES).read_to_string(&mut text)? as u64 == MOST_BYTES {
-        return Err(io::Error::other("a model file is smaller than 1 MB"));
+        return Err(io::Error::other("it is past the limit of 1 MB for a model file"));
     }
     Ok(text)
 }

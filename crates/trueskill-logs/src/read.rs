@@ -88,7 +88,6 @@ impl<'a> Reader<'a> {
         let header = |role| layout.column(role).map_or("", |column| &*headers[column]);
         self.lines = parsed.lines;
 
-        let is_cut_short = parsed.faults.is_full();
         faults.absorb(&mut parsed.faults, 0);
         parsed.numbers.check(delimiter, faults);
         let scale = times::resolve(entries, &parsed.dates, header(Role::Time), faults);
@@ -111,7 +110,7 @@ impl<'a> Reader<'a> {
             columns: layout.roles.iter().map(|(&role, columns)| (role, named(columns))).collect(),
             is_newest_first: order::reverse_if_newest_first(entries),
         });
-        if is_cut_short {
+        if parsed.is_cut_short {
             faults.check(|line| self.summary.locate(line))?;
         }
         if entries.players.is_empty() {

@@ -37,6 +37,8 @@ pub struct Parsed {
     pub repeated_headers: usize,
     /// Some score is more than a way to write a win, as `1-0` is in chess.
     pub has_margins: bool,
+    /// Reading stopped before the end, so the last match may be incomplete.
+    pub is_cut_short: bool,
 }
 
 /// The output for one block, whose memory serves wave after wave.
@@ -114,6 +116,7 @@ pub fn parse_table(
         }
     }
     last_outputs.iter_mut().for_each(|output| merge(&mut all, output));
+    all.is_cut_short = status.is_err() || all.faults.is_full();
     if let Err(error) = status {
         all.lines += 1;
         all.faults.add(all.lines, error);

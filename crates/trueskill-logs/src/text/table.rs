@@ -100,14 +100,15 @@ fn find_header<L>(
         for (rows, delimiter) in &mut readings {
             let Some(row) = rows.next_row().filter(|row| !row.is_blank_from(0)) else { continue };
             let line = row.line;
-            let headers: Vec<String> =
-                (0..row.len()).map(|column| String::from_utf8_lossy(row.cell(column)).into_owned()).collect();
-            let recognised = match headers.iter().skip(limits::COLUMNS).any(|header| !header.is_empty()) {
-                true => Err(Mismatch {
+            let headers: Vec<String> = (0..row.len().min(limits::COLUMNS))
+                .map(|column| String::from_utf8_lossy(row.cell(column)).into_owned())
+                .collect();
+            let recognised = match row.is_blank_from(limits::COLUMNS) {
+                false => Err(Mismatch {
                     closeness: 0,
                     message: format!("it is past the limit of {} columns", limits::COLUMNS),
                 }),
-                false => recognise(&headers),
+                true => recognise(&headers),
             };
             match recognised {
                 Ok(layout) => {

@@ -65,3 +65,14 @@ fn several_files_are_one_log_in_time_order() {
             .starts_with("file2: it has no times, but file1 has dates")
     );
 }
+
+#[test]
+fn a_match_that_is_cut_short_is_not_blamed() {
+    let message = refusal(format!("match,player,rank\n1,A,1\n{}", "x".repeat(2 << 20)));
+    assert_eq!(message, "log line 3: the row is longer than the limit of 1 MB, or a quote is never closed");
+}
+
+#[test]
+fn blank_columns_past_the_limit_do_not_count() {
+    assert_eq!(matches(CLEAN.replace('\n', &format!("{}\n", ",".repeat(16_000)))), matches(CLEAN));
+}

@@ -52,6 +52,9 @@ pub fn parse(cell: &[u8], order: Option<DateOrder>) -> Result<(f64, Reading), &'
     let (mut parts, mut count, mut named_month, mut rest) = ([""; 3], 0, None, &*text);
     while count < 3 {
         rest = rest.trim_start_matches([' ', '-', '/', '.', ',', '年', '月']);
+        if rest.is_empty() && count == 2 {
+            return Err("is not a date with a day, a month and a year");
+        }
         let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
         let length =
             if digits > 0 { digits } else { rest.bytes().take_while(u8::is_ascii_alphabetic).count() };

@@ -3,6 +3,7 @@
 pub mod date;
 pub mod number;
 pub mod outcome;
+mod score_line;
 
 use std::borrow::Cow;
 
@@ -54,10 +55,17 @@ pub fn is_missing(cell: &[u8]) -> bool {
         "void",
         "scheduled",
         "pending",
+        "adjourned",
         "not played",
         "no result",
     ];
     is_any(&plain(cell), WORDS)
+}
+
+/// Whether a name stands for the missing opponent of someone who sits a round out.
+#[inline(always)]
+pub fn is_bye(cell: &[u8]) -> bool {
+    matches!(cell, b"BYE" | b"Bye" | b"bye" | b"(BYE)" | b"(Bye)" | b"(bye)")
 }
 
 /// A short run of digits, which is what nearly every rank and score is.

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::number::Numbers;
+use super::score_line::{is_mangled, is_unplayed, score_line};
 use super::{flag, is_any, is_missing, plain, small_integer};
 use crate::headers::squash;
 use crate::name_key;
@@ -92,6 +93,8 @@ pub struct ResultColumn {
     side_words: [Vec<String>; 2],
     /// The header is `winner` or the like, so a `1` is a player's name sooner than a score.
     holds_names: bool,
+    /// White plays black, so `0-0` says that neither came.
+    is_chess: bool,
 }
 
 impl ResultColumn {
@@ -117,7 +120,8 @@ impl ResultColumn {
             side_words[0].push("1".to_owned());
             side_words[1].push("2".to_owned());
         }
-        Self { side_words, holds_names }
+        let is_chess = side_words[0].iter().any(|word| word == "white");
+        Self { side_words, holds_names, is_chess }
     }
 
     /// `names` are the cells that name each side's players. `None` is a match with no result yet.
@@ -143,12 +147,11 @@ impl ResultColumn {
             return Ok(Some(Verdict::Outcome(Ordering::Equal)));
         }
         let text = plain(cell);
-        if let Some(scores) = score_line(&text) {
-            return Ok(Some(if scores == [0.5; 2] {
-                Verdict::Outcome(Ordering::Equal)
-            } else {
-                Verdict::Scores(scores)
-            }));
+        match score_line(&text) {
+            Some([0.5, 0.5]) => return Ok(Some(Verdict::Outcome(Ordering::Equal))),
+            Some([0.0, 0.0]) if self.is_chess => return Ok(None),
+            Some(scores) => return Ok(Some(Verdict::Scores(scores))),
+            None => {}
         }
         let key = name_key(&text);
         let subject =
@@ -164,24 +167,14 @@ impl ResultColumn {
             }
         }
         match own_result(cell) {
-            _ if is_missing(cell) => Ok(None),
-            _ if key == "x" => Ok(Some(Verdict::Outcome(Ordering::Equal))),
+            _ if is_missing(cell) || is_unplayed(&key) => Ok(None),
+            _ if key == "x" || key == "=-=" => Ok(Some(Verdict::Outcome(Ordering::Equal))),
             Some(Ordering::Less) if self.holds_names => Err("names neither side"),
             Some(outcome) => Ok(Some(Verdict::Outcome(outcome))),
+            None if is_mangled(&text) => Err(
+                "is a date or time: a spreadsheet turns a score such as 3-1 into one, unless its column is formatted as text",
+            ),
             None => Err("names neither side, and is not draw, 1, 0.5, 0 or a score such as 2-1"),
         }
     }
-}
-
-/// Two scores, as in `3-1`, `2 : 2` or `1/2-1/2`.
-fn score_line(text: &str) -> Option<[f64; 2]> {
-    let score = |text: &str| match text.trim() {
-        "1/2" => Some(0.5),
-        text if text.starts_with(|c: char| c.is_ascii_digit()) => {
-            text.replace(',', ".").parse().ok().filter(|score: &f64| score.is_finite())
-        }
-        _ => None,
-    };
-    let (a, b) = text.split_once(['-', ':'])?;
-    Some([score(a)?, score(b)?])
 }

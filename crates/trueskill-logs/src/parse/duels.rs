@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::block::{BlockParser, RowFault};
 use crate::Role;
 use crate::cells::outcome::{ResultColumn, Verdict, says_draw};
-use crate::cells::{flag, is_missing};
+use crate::cells::{flag, is_bye, is_missing};
 use crate::entries::{put, team};
 use crate::headers::{Layout, Shape};
 use crate::text::Row;
@@ -49,7 +49,7 @@ impl<'a> Duels<'a> {
     #[inline(always)]
     pub fn parse_row(&self, parser: &mut BlockParser<'_>, row: Row<'_>) -> Result<(), RowFault> {
         let time = parser.start_run(row);
-        if self.sides.iter().any(|columns| matches!(row.cell(columns[0]), b"BYE" | b"bye" | b"(bye)")) {
+        if self.sides.iter().any(|columns| is_bye(row.cell(columns[0]))) {
             return Ok(());
         }
         let outcome =

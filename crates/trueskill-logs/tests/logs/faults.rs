@@ -86,6 +86,13 @@ fn a_bad_row_is_named_by_line_and_cause() {
         ("match,player,rank\n,A,1\n,B,2", "line 2: the row has no match"),
         ("match,player,rank\n1,A,123456789\n1,B,1", "more than the 7 digits"),
         ("match,player,rank,weight\n1,A,1,-1\n1,B,2,1", "line 2: \"-1\" in column \"weight\" is negative"),
+        ("a,b,score\nA,B,1-1 (4-3)", "names neither side"),
+        ("a,b,score\nA,B,6-4 2-1 (ret.)", "names neither side"),
+        ("a,b,score\nA,B,6-4 2-2", "names neither side"),
+        ("a,b,score\nA,B,01-Mar", "a spreadsheet turns a score such as 3-1 into one"),
+        ("a,b,score\nA,B,2024-03-01 00:00:00.000", "is a date or time"),
+        ("a,b,score\nA,B,03:01:00", "is a date or time"),
+        ("date,winner,loser\n5-Mar,A,B", "is not a date with a day, a month and a year"),
         ("", "log: it is empty"),
     ]);
     assert!(refusal(b"winner,loser\nZo\xeb,B").contains("line 2: the name \"Zo\u{fffd}\" is not UTF-8"));

@@ -1,6 +1,8 @@
 //! The three layouts, under their usual headers.
 
-use crate::{columns, matches, matches_with, options};
+use trueskill_logs::Options;
+
+use crate::{columns, describe, matches, matches_with, options, read};
 
 #[test]
 fn usual_headers_are_recognised() {
@@ -54,8 +56,12 @@ fn results_are_read_in_every_usual_form() {
     let forms = [
         ("Ana #1 | Ben #2", &["1-0", "1", "1.0", "Ana", "ANA", "white", "White wins", "1 – 0"][..]),
         ("Ana #2 | Ben #1", &["0-1", "0", "Ben", "Black", "b"]),
-        ("Ana #1 | Ben #1", &["1/2-1/2", "½-½", "0.5", "0.5-0.5", "Draw", "TIE", "½"]),
-        ("Ana #2 (2) | Ben #1 (3)", &["2-3", "2:3"]),
+        ("Ana #1 | Ben #1", &["1/2-1/2", "½-½", "0.5", "0.5-0.5", "Draw", "TIE", "½", "=-="]),
+        (
+            "Ana #2 (2) | Ben #1 (3)",
+            &["2-3", "2:3", "2 - 3 aet", "2-3 (OT)", "2:3 (1:0)", "2-3 (11-7 9-11 11-4 8-11 5-11)"],
+        ),
+        ("Ana #1 (2) | Ben #2 (1)", &["6-4 3-6 7-6(5)", "\"21-15, 19-21, 21-8\"", "6:4; 0:6; 7:5"]),
     ];
     for (expected, results) in forms {
         for result in results {
@@ -139,4 +145,16 @@ fn scores_not_named_after_their_sides_stand_in_the_same_order() {
     for log in logs {
         assert_eq!(matches(log), ["1 Ana #2 (1) home | Ben #1 (3)"], "{log}");
     }
+}
+
+#[test]
+fn games_that_were_not_played_are_skipped() {
+    let results = ["+/-", "- / +", "1F-0F", "0-0", "1-0 (forfeit)", "W/O", "3-0 w.o.", "Adjourned"];
+    let mut log: String = results.map(|result| format!("Ana,Cy,{result}\n")).concat();
+    log += "Cy,Bye,1-0\nAna,Ben,1-0";
+    let loaded = read(format!("white,black,result\n{log}"), &Options::default()).unwrap();
+    assert_eq!(describe(&loaded), ["1 Ana #1 | Ben #2"]);
+    assert_eq!(loaded.summary.without_result, results.len() + 1);
+    assert_eq!(matches("a,b,result\nAna,Ben,0-0"), ["1 Ana #1 (0) | Ben #1 (0)"]);
+    assert_eq!(matches("a,b,winner\nAna,Wo,wo"), ["1 Ana #2 | Wo #1"]);
 }

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use caseless::Caseless;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use trueskill::MatchLog;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::quoted;
@@ -51,6 +52,19 @@ pub(crate) fn tidy(name: &str) -> String {
         return name.to_owned();
     }
     name.split(is_spacing).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
+/// The players whose name is another's with a stray full stop or comma, each after that other.
+pub(crate) fn look_alikes(log: &MatchLog<String>) -> Vec<[String; 2]> {
+    let pair = |name: &String| Some([log.key(log.id(name.strip_suffix(['.', ','])?)?).clone(), name.clone()]);
+    log.keys().filter_map(pair).collect()
+}
+
+/// A mark that most of the first names hold, as in "Ana & Ben".
+pub(crate) fn likely_team_separator(log: &MatchLog<String>) -> Option<&'static str> {
+    let names = log.keys().take(100);
+    let is_common = |mark: &&str| 2 * names.clone().filter(|name| name.contains(mark)).count() > names.len();
+    ["&", "/", "+", " and "].into_iter().find(is_common)
 }
 
 /// The text of a cell that should be a name, or why it is none.

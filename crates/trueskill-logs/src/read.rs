@@ -6,7 +6,7 @@ use crate::assemble::Assembler;
 use crate::entries::Entries;
 use crate::error::{Error, Faults};
 use crate::headers::{self, Layout, Shape};
-use crate::names::{Names, Spellings};
+use crate::names::{Names, Spellings, likely_team_separator, look_alikes};
 use crate::parse::parse_table;
 use crate::summary::{Source, Summary};
 use crate::text::{Input, Table, open_tables};
@@ -59,6 +59,8 @@ pub fn read_logs(inputs: &[Input], options: &Options) -> Result<LoadedLog, Error
         ends.map(|(first, last)| (time_scale.format(first.time()), time_scale.format(last.time())));
     summary.players = log.player_count();
     summary.merged_names = names.merged();
+    summary.look_alikes = look_alikes(&log);
+    summary.likely_team_separator = likely_team_separator(&log).filter(|_| options.team_separator.is_none());
     Ok(LoadedLog { log, time_scale, summary })
 }
 

@@ -40,6 +40,10 @@ pub struct Summary {
     /// The number of fixtures and other rows that were skipped because they have no result.
     pub without_result: usize,
     pub(crate) first_skipped_lines: Vec<u32>,
+    /// Names that differ only in a last full stop or comma.
+    pub(crate) look_alikes: Vec<[String; 2]>,
+    /// What seems to stand between teammates in cells that were not split.
+    pub(crate) likely_team_separator: Option<&'static str>,
     pub(crate) repeated_headers: usize,
     pub(crate) matches_dated_from_above: usize,
     pub(crate) matches_with_own_scores: usize,
@@ -145,6 +149,16 @@ impl fmt::Display for Summary {
             let count = self.merged_names.len();
             let listed = examples(self.merged_names.iter().map(merge), count);
             write!(f, "\nMerged the spellings of {}: {listed}.", counted(count, "name", "names"))?;
+        }
+        if !self.look_alikes.is_empty() {
+            let pairs = self.look_alikes.iter().map(|[a, b]| format!("{} and {}", quoted(a), quoted(b)));
+            write!(f, "\nKept apart names that look alike: {}.", examples(pairs, self.look_alikes.len()))?;
+        }
+        if let Some(separator) = self.likely_team_separator {
+            write!(
+                f,
+                "\nTook each name with {separator:?} as one player; to rate teammates, give --team-separator {separator:?}."
+            )?;
         }
         if self.without_result > 0 {
             let places = self.first_skipped_lines.iter().map(|&line| match self.locate(line) {

@@ -153,3 +153,17 @@ fn the_summary_accounts_for_every_row() {
          Gave 1 match without a time that of the row above."
     );
 }
+
+#[test]
+fn the_summary_points_out_doubtful_names() {
+    let notes = |rows: &str| {
+        let summary = read(format!("winner,loser\n{rows}"), &Options::default()).unwrap().summary.to_string();
+        summary.lines().skip(2).collect::<String>()
+    };
+    assert_eq!(notes("Ana,Ben\nBen.,Cy Jr."), "Kept apart names that look alike: \"Ben\" and \"Ben.\".");
+    assert_eq!(
+        notes("Ana & Ben,Cy & Di\nAna,Ben & Di"),
+        "Took each name with \"&\" as one player; to rate teammates, give --team-separator \"&\"."
+    );
+    assert_eq!(notes("Trinidad and Tobago,Peru\nPeru,Chile"), "");
+}

@@ -3,6 +3,7 @@
 
 use trueskill::{Duels, MatchLog};
 
+use crate::Options;
 use crate::entries::{Entries, team};
 use crate::names::Names;
 use crate::summary::Summary;
@@ -11,10 +12,15 @@ const UNSEEN: u32 = u32::MAX;
 
 /// Takes the entries if they are such a log and nothing is wrong with them. Faults are left to the
 /// [`Assembler`](crate::assemble::Assembler) to explain.
-pub fn take(all: &mut Entries, names: &Names, summary: &mut Summary) -> Option<MatchLog<String>> {
+pub fn take(
+    all: &mut Entries,
+    names: &Names,
+    options: &Options,
+    summary: &mut Summary,
+) -> Option<MatchLog<String>> {
     // Without ranks, the scores decide.
     let has_standings = match &all.ranks[..] {
-        [] => all.scores.len() == all.players.len() && !all.scores.iter().any(|score| score.is_nan()),
+        [] => !(0..all.players.len()).any(|entry| all.score(entry).is_nan()),
         ranks => !ranks.iter().any(|rank| rank.is_nan()),
     };
     let are_opponents =
@@ -51,10 +57,13 @@ pub fn take(all: &mut Entries, names: &Names, summary: &mut Summary) -> Option<M
         }
     }
     times.truncate(played);
-    let Entries { mut players, ranks, mut scores, home, .. } = { all };
+    let Entries { mut players, ranks, home, score_heads, score_tails, .. } = { all };
+    let mut scored = Entries { score_heads, score_tails, ..Entries::default() };
     players.iter_mut().for_each(|id| *id = ids[*id as usize]);
     let ranks = if ranks.is_empty() {
-        scores.as_chunks().0.iter().flat_map(|&[a, b]| ranks_of(b, a)).collect()
+        (0..players.len() / 2)
+            .flat_map(|pair| ranks_of(scored.score(2 * pair + 1), scored.score(2 * pair)))
+            .collect()
     } else {
         // Collecting into numbers of the same size reuses the memory.
         let mut bits: Vec<u32> = ranks.into_iter().map(f32::to_bits).collect();
@@ -64,6 +73,7 @@ pub fn take(all: &mut Entries, names: &Names, summary: &mut Summary) -> Option<M
             .for_each(|pair| *pair = ranks_of(f32::from_bits(pair[0]), f32::from_bits(pair[1])));
         bits
     };
+    let mut scores = if options.outcomes_only { Vec::new() } else { scored.take_scores() };
     for pair in
         scores.as_chunks_mut::<2>().0.iter_mut().filter(|pair| pair.iter().any(|score| score.is_nan()))
     {

@@ -5,6 +5,7 @@ pub const UNREADABLE: u32 = u32::MAX;
 pub const NO_CONTEXT: u32 = u32::MAX;
 /// The match key of a run that leaves it to the row above.
 pub const NO_KEY: u64 = 0;
+const NO_SCORE: u32 = (f64::NAN.to_bits() >> 32) as u32;
 
 /// Codes in the `teams` column. Anything lower is the id of a label's spelling.
 pub mod team {
@@ -51,8 +52,9 @@ pub struct Entries {
     pub teams: Vec<u32>,
     /// NaN if blank.
     pub ranks: Vec<f32>,
-    /// NaN if blank.
-    pub scores: Vec<f64>,
+    /// The high half of each score's bits, which is all that a whole number below two million needs.
+    pub score_heads: Vec<u32>,
+    pub score_tails: Vec<u32>,
     pub weights: Vec<f64>,
     pub home: Vec<bool>,
 }
@@ -73,7 +75,8 @@ macro_rules! for_columns {
         $apply!(players, UNREADABLE);
         $apply!(teams, team::OWN);
         $apply!(ranks, f32::NAN);
-        $apply!(scores, f64::NAN);
+        $apply!(score_heads, NO_SCORE);
+        $apply!(score_tails, 0);
         $apply!(weights, 1.0);
         $apply!(home, false);
     };
@@ -91,6 +94,42 @@ pub fn put<T: Copy>(column: &mut Vec<T>, index: usize, value: T, absent: T) {
 impl Entries {
     pub fn run_count(&self) -> usize {
         self.sizes.len()
+    }
+
+    /// An entry's score, or NaN if it is blank.
+    #[inline(always)]
+    pub fn score(&self, entry: usize) -> f64 {
+        let Some(&head) = self.score_heads.get(entry) else { return f64::NAN };
+        f64::from_bits(u64::from(head) << 32 | u64::from(self.score_tails.get(entry).copied().unwrap_or(0)))
+    }
+
+    /// Sets the score of an entry after the last that has one.
+    #[inline(always)]
+    pub fn put_score(&mut self, entry: usize, score: f64) {
+        let bits = score.to_bits();
+        put(&mut self.score_heads, entry, (bits >> 32) as u32, NO_SCORE);
+        if bits as u32 != 0 {
+            put(&mut self.score_tails, entry, bits as u32, 0);
+        }
+    }
+
+    /// Drops the scores from this entry on, and gives back their memory.
+    pub fn truncate_scores(&mut self, length: usize) {
+        for half in [&mut self.score_heads, &mut self.score_tails] {
+            half.truncate(length);
+            half.shrink_to_fit();
+        }
+    }
+
+    /// Takes the scores from the end backwards, so that they are never in memory twice.
+    pub fn take_scores(&mut self) -> Vec<f64> {
+        const STEP: usize = 1 << 20;
+        let mut scores = vec![0.0; self.score_heads.len()];
+        for (step, part) in scores.chunks_mut(STEP).enumerate().rev() {
+            (step * STEP..).zip(part).for_each(|(entry, score)| *score = self.score(entry));
+            self.truncate_scores(step * STEP);
+        }
+        scores
     }
 
     /// The run after the last one of the match that starts at `run`.

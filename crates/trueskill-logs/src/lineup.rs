@@ -95,7 +95,7 @@ impl Lineup {
         for entry in range.clone() {
             let label = entries.teams.get(entry).map_or(team::OWN, |&label| names.canonical(label));
             let rank = entries.ranks.get(entry).copied().unwrap_or(f32::NAN);
-            let score = entries.scores.get(entry).copied().unwrap_or(f64::NAN);
+            let score = entries.score(entry);
             let is_home = entries.home.get(entry) == Some(&true);
             let known = match label {
                 team::OWN => None,

@@ -49,7 +49,8 @@ pub fn read_logs(inputs: &[Input], options: &Options) -> Result<LoadedLog, Error
     let Reader { mut entries, spellings, mut summary, mut faults, time_scale, .. } = reader;
     summary.was_sorted = order::sort_by_time(&mut entries);
     let names = Names::new(spellings, &entries.players, options.exact_names);
-    let duels = if faults.is_empty() { duel_log::take(&mut entries, &names, &mut summary) } else { None };
+    let duels =
+        if faults.is_empty() { duel_log::take(&mut entries, &names, options, &mut summary) } else { None };
     let log = duels.unwrap_or_else(|| Assembler::new(&names, &mut summary, &mut faults).assemble(entries));
     faults.check(|line| summary.locate(line))?;
 
@@ -100,7 +101,7 @@ impl<'a> Reader<'a> {
             order::fill_times(entries, lines_before, [header(Role::Time), header(Role::Match)], faults);
         order::add_clocks(entries);
         if !parsed.has_margins {
-            entries.scores = Vec::new();
+            entries.truncate_scores(0);
         }
 
         self.summary.repeated_headers += parsed.repeated_headers;

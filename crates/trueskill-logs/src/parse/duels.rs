@@ -69,7 +69,7 @@ impl<'a> Duels<'a> {
             put(&mut entries.ranks, start, ranks[side], f32::NAN);
             if !parser.setting.options.outcomes_only {
                 if let Some(scores) = scores {
-                    put(&mut entries.scores, start, scores[side], f64::NAN);
+                    entries.put_score(start, scores[side]);
                 }
                 if self.home_side == Some(side) && !is_neutral {
                     put(&mut entries.home, start, true, false);

@@ -93,7 +93,7 @@ impl<'a> PlayerRows<'a> {
         let outcomes_only = parser.setting.options.outcomes_only;
         if let Some(score) = score.filter(|_| rank.is_none() || !outcomes_only) {
             parser.parsed.has_margins = true;
-            put(&mut parser.parsed.entries.scores, start, score, f64::NAN);
+            parser.parsed.entries.put_score(start, score);
         }
         if let Some(column) = self.home {
             let is_home = home_flag(row.cell(column))

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::{matches, refusal};
+use trueskill_logs::Options;
+
+use crate::{matches, read, refusal};
 
 /// A log with awkward quoting, and its matches.
 fn generated(count: usize, line_end: &str) -> (String, Vec<String>) {
@@ -56,4 +58,13 @@ fn a_match_may_have_very_many_teams() {
     let rows: String = (0..80_000).map(|row| format!("1,t{0},p{row},{0}\n", row % 40_000 + 1)).collect();
     let log = matches(format!("match,team,player,rank\n{rows}"));
     assert!(log[0].starts_with("1 p0+p40000 #1 | p1+p40001 #2") && log[0].ends_with("p39999+p79999 #40000"));
+}
+
+#[test]
+fn scores_keep_every_bit() {
+    let log = format!("a,b,score_a,score_b\n{}A,B,0.1,4194305\nA,B,3,1", "A,B,2,1\n".repeat(600_000));
+    let loaded = read(log, &Options::default()).unwrap();
+    let scores: Vec<f64> =
+        loaded.log.matches().flat_map(|game| game.teams()).filter_map(|team| team.score()).collect();
+    assert!(scores == [[2.0, 1.0].repeat(600_000), vec![0.1, 4_194_305.0, 3.0, 1.0]].concat());
 }

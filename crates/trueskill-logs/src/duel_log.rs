@@ -28,7 +28,7 @@ pub fn take(
     let is_plain = all.weights.is_empty()
         && all.contexts.is_empty()
         && has_standings
-        && matches(all).all(|(_, size)| size == 2 || size == 0)
+        && all.matches().all(|(_, size)| size == 2 || size == 0)
         && all.teams.as_chunks().0.iter().all(are_opponents);
     if !is_plain {
         return None;
@@ -48,10 +48,10 @@ pub fn take(
 
     let mut all = std::mem::take(all);
     let (mut times, mut played) = (std::mem::take(&mut all.times), 0);
-    for (run, size) in matches(&all) {
+    for (runs, size) in all.matches() {
         if size == 0 {
-            summary.skip(all.lines[run]);
-        } else if let Some(&time) = times.get(run) {
+            summary.skip(all.lines[runs.start]);
+        } else if let Some(&time) = times.get(runs.start) {
             times[played] = time;
             played += 1;
         }
@@ -84,19 +84,6 @@ pub fn take(
     (summary.teams_per_match, summary.players_per_team) = ((2, 2), (1, 1));
     log.append_duels(Duels { players, ranks, scores, home, times }).expect("the entries were checked above");
     Some(log)
-}
-
-/// Each match's first run and number of entries.
-fn matches(all: &Entries) -> impl Iterator<Item = (usize, usize)> {
-    let mut next = 0;
-    std::iter::from_fn(move || {
-        let (run, mut size) = (next, usize::from(*all.sizes.get(next)?));
-        next = all.end_of_match(run);
-        for later in run + 1..next {
-            size += usize::from(all.sizes[later]);
-        }
-        Some((run, size))
-    })
 }
 
 /// The lower standing is the better.

@@ -1,5 +1,7 @@
 //! What the rows of a log say, before they are grouped, sorted and checked as matches.
 
+use std::ops::Range;
+
 /// The player of a row that could not be read. Its match is passed over, since the row is already reported.
 pub const UNREADABLE: u32 = u32::MAX;
 pub const NO_CONTEXT: u32 = u32::MAX;
@@ -142,6 +144,19 @@ impl Entries {
         end
     }
 
+    /// Each match's runs and number of entries.
+    pub fn matches(&self) -> impl Iterator<Item = (Range<usize>, usize)> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let (run, mut size) = (next, usize::from(*self.sizes.get(next)?));
+            next = self.end_of_match(run);
+            for later in run + 1..next {
+                size += usize::from(self.sizes[later]);
+            }
+            Some((run..next, size))
+        })
+    }
+
     /// Moves `other` to the end, leaving it empty. Its optional columns may stop short.
     pub fn append(&mut self, other: &mut Self) {
         fn join<T: Copy>(
@@ -207,6 +222,35 @@ impl Entries {
             };
         }
         for_columns!(runs, gather_runs);
+    }
+
+    /// Puts the matches in the opposite order, in place. Each keeps the order of its own runs and entries.
+    pub fn reverse_matches(&mut self) {
+        fn reverse<T>(column: &mut [T], lengths: impl Iterator<Item = usize>) {
+            if column.is_empty() {
+                return;
+            }
+            let mut rest = &mut *column;
+            for length in lengths {
+                let own;
+                (own, rest) = rest.split_at_mut(length);
+                own.reverse();
+            }
+            column.reverse();
+        }
+        let shape = Self { sizes: self.sizes.clone(), continues: self.continues.clone(), ..Self::default() };
+        macro_rules! reverse_runs {
+            ($column:ident, $absent:expr) => {
+                reverse(&mut self.$column, shape.matches().map(|(runs, _)| runs.len()))
+            };
+        }
+        macro_rules! reverse_entries {
+            ($column:ident, $absent:expr) => {
+                reverse(&mut self.$column, shape.matches().map(|(_, size)| size))
+            };
+        }
+        for_columns!(runs, reverse_runs);
+        for_columns!(entries, reverse_entries);
     }
 
     /// Drops the entries from this one on, but no run.

@@ -128,12 +128,7 @@ pub fn reverse_if_newest_first(entries: &mut Entries) -> bool {
     {
         return false;
     }
-    let (mut order, mut end) = (Vec::with_capacity(entries.run_count()), entries.run_count() as u32);
-    for start in (0..end).rev().filter(|&run| entries.continues.get(run as usize) != Some(&true)) {
-        order.extend(start..end);
-        end = start;
-    }
-    entries.reorder(&order);
+    entries.reverse_matches();
     true
 }
 

@@ -33,7 +33,7 @@ pub struct LogOptions {
     /// Split a cell into teammates at this text, such as "&"
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    team_separator: Option<String>,
+    pub team_separator: Option<String>,
 
     /// How to read 01/02/03 if the log does not tell: dmy, mdy or ymd
     #[arg(long, value_name = "ORDER")]

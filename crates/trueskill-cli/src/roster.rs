@@ -6,15 +6,22 @@ use factorgraph_terminal::{Failure, did_you_mean};
 use trueskill::MatchLog;
 use trueskill_logs::name_key;
 
+use crate::log_options::LogOptions;
+
 pub struct Roster {
     ids: HashMap<String, u32>,
     key: fn(&str) -> String,
+    team_separator: Option<String>,
 }
 
 impl Roster {
-    pub fn new(log: &MatchLog<String>, exact_names: bool) -> Self {
-        let key: fn(&str) -> String = if exact_names { str::to_owned } else { name_key };
-        Self { ids: log.keys().map(|name| key(name)).zip(0..).collect(), key }
+    pub fn new(log: &MatchLog<String>, logs: &LogOptions) -> Self {
+        let key: fn(&str) -> String = if logs.exact_names { str::to_owned } else { name_key };
+        Self {
+            ids: log.keys().map(|name| key(name)).zip(0..).collect(),
+            key,
+            team_separator: logs.team_separator.clone(),
+        }
     }
 
     /// The player's id in the log.
@@ -23,7 +30,7 @@ impl Roster {
     }
 
     /// The players that a flag's value names: one, if it is a player's whole name, and otherwise those of a
-    /// CSV record.
+    /// CSV record, whose cells are split as the log's are.
     pub fn find_list(&self, log: &MatchLog<String>, text: &str) -> Result<Vec<u32>, Failure> {
         if let Some(id) = self.find(text) {
             return Ok(vec![id]);
@@ -33,8 +40,11 @@ impl Roster {
         let mut reader =
             csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(record.as_bytes());
         let records = reader.records().collect::<Result<Vec<_>, _>>()?;
-        let names: Vec<&str> =
-            records.iter().flatten().map(str::trim).filter(|name| !name.is_empty()).collect();
+        let mut names: Vec<&str> = records.iter().flatten().collect();
+        if let Some(separator) = &self.team_separator {
+            names = names.iter().flat_map(|cell| cell.split(separator)).collect();
+        }
+        let names: Vec<&str> = names.into_iter().map(str::trim).filter(|name| !name.is_empty()).collect();
         if names.is_empty() {
             return Err(Failure::usage(format!("{text:?} names no player")));
         }

@@ -62,7 +62,7 @@ impl Setup {
 
     fn add_priors(&mut self, input: &Input, logs: &LogOptions) -> Result<(), Failure> {
         let log = &mut self.loaded.log;
-        let (roster, players_before) = (Roster::new(log, logs.exact_names), log.player_count());
+        let (roster, players_before) = (Roster::new(log, logs), log.player_count());
         let mut trial = League::new(self.choice.given.model);
         for prior in read_priors(input, &logs.reader_options())? {
             let (name, rating) =

@@ -55,7 +55,7 @@ impl Balance {
     pub fn run(&self, format: Format, out: &mut dyn Write) -> Result<(), Failure> {
         let setup = Setup::new(&self.logs, &self.model, Unasked::Published)?;
         let log = &setup.loaded.log;
-        let roster = Roster::new(log, self.logs.exact_names);
+        let roster = Roster::new(log, &self.logs);
         let ids = roster.find_lists(log, &self.players)?.concat();
         require_distinct(log, &ids)?;
         if let Some(name) = self.newcomers.iter().find(|name| roster.find(name.trim()).is_some()) {

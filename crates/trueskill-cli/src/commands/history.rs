@@ -74,7 +74,7 @@ impl History {
         let mut ids: Vec<u32> = if self.players.is_empty() {
             (0..log.player_count() as u32).collect()
         } else {
-            Roster::new(log, self.logs.exact_names).find_lists(log, &self.players)?.concat()
+            Roster::new(log, &self.logs).find_lists(log, &self.players)?.concat()
         };
         ids.sort_unstable_by_key(|&id| log.key(id));
         ids.dedup();

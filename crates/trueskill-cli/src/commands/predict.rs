@@ -59,7 +59,7 @@ impl Predict {
         }
         let setup = Setup::new(&self.logs, &self.model, Unasked::Fitted)?;
         let log = &setup.loaded.log;
-        let roster = Roster::new(log, self.logs.exact_names);
+        let roster = Roster::new(log, &self.logs);
         let ids = roster.find_lists(log, &self.teams)?;
         require_distinct(log, &ids.concat())?;
         let home = self.home.as_ref().map(|name| {

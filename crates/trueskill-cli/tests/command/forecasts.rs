@@ -27,6 +27,24 @@ fn chances_sum_to_one_and_the_home_side_gains() {
 }
 
 #[test]
+fn a_team_may_be_written_as_in_the_log() {
+    let flags = [
+        "predict",
+        "-",
+        "--format",
+        "json",
+        "--team-separator",
+        "&",
+        "--team",
+        "Ana & Cy",
+        "--team",
+        "Ben,Di",
+    ];
+    let found = trueskill(&flags, "winner,loser\nAna & Ben,Cy & Di\n").json();
+    assert_eq!(found["teams"], json!([["Ana", "Cy"], ["Ben", "Di"]]));
+}
+
+#[test]
 fn a_team_is_a_whole_name_or_a_record() {
     let predict = |teams: &[&str]| {
         let flags = teams.iter().flat_map(|team| ["--team", team]);

@@ -62,7 +62,7 @@ impl ModelFile {
             .map_err(|cause| Failure::input(format!("{}: {cause}", path.display())))
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let explain = |error: toml::de::Error| {
             let before = error.span().and_then(|span| text.as_bytes().get(..span.start)).unwrap_or_default();
             format!("line {}: {}", before.split(|&byte| byte == b'\n').count(), error.message())

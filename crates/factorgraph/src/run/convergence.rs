@@ -70,10 +70,13 @@ impl<N: Number> Steps<N> {
         remaining_error.at_most(tolerance) | self.latest.at_most(ROUNDING)
     }
 
-    /// Whether plain sweeps are gaining too little.
+    /// Whether plain sweeps are gaining too little, or only a trial could show soon that they are done.
     #[inline(always)]
     pub fn are_slow(&self, plan: &Compiled) -> N::Mask {
         let plain_sweeps = if plan.has_loops { PLAIN_SWEEPS } else { PLAIN_TOURS };
-        N::Mask::splat(self.sweeps >= plain_sweeps) & self.latest.above(self.before * SLOW_RATIO)
+        let awaits_trial = N::Mask::splat(assumed_amplification(plan) > 100.0 * LOOP_AMPLIFICATION)
+            & self.latest.at_most(plan.settings.tolerance);
+        N::Mask::splat(self.sweeps >= plain_sweeps)
+            & (self.latest.above(self.before * SLOW_RATIO) | awaits_trial)
     }
 }

@@ -13,6 +13,9 @@ pub enum Error {
     /// A team has no players.
     #[error("team {team} has no players")]
     EmptyTeam { team: usize },
+    /// A match of a log has too many players.
+    #[error("a match has at most {most} players, but this one has {players}")]
+    MatchTooLarge { players: usize, most: usize },
     /// A player is listed twice in one match.
     #[error("{player} is in the match twice")]
     RepeatedPlayer { player: String },
@@ -50,7 +53,7 @@ pub enum Error {
     #[error("{players} players cannot fill {teams} teams")]
     TooFewPlayers { players: usize, teams: usize },
     /// A log is too short to be cut into matches to fit and matches to forecast.
-    #[error("with {matches} matches, this holdout leaves none to fit or none to forecast")]
+    #[error("this holdout leaves no match to fit or none to forecast, in a log of {matches}")]
     TooFewMatches { matches: usize },
     /// A log is too long for a history.
     #[error("a history holds at most {most} appearances of players, but the log has {appearances}")]

@@ -43,8 +43,9 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
             return (0..matches).try_for_each(|index| self.rate_alone(referee, index));
         }
         let mut levels = Levels::with_capacity(if F::HAVE_ONE_SHAPE { Lanes::LANES } else { MIXED_LEVEL });
+        let fixtures = self.fixtures;
         for index in 0..matches {
-            let (players, entries) = (self.fixtures.players(index), &mut self.roster.entries);
+            let (players, entries) = (fixtures.players(index), &mut self.roster.entries[..]);
             let earliest = players.iter().fold(0, |level, &id| entries[id as usize].free_from.max(level));
             let level = levels.place(index as u32, earliest);
             players.iter().for_each(|&id| entries[id as usize].free_from = level + 1);
@@ -116,16 +117,16 @@ impl<'a, F: Fixtures<'a>, T: Fn(usize) -> f64> Bulk<F, T> {
             lineup.arrange(&first, model)?;
             batches.get(&first, lineup, Finish::Ranked)?
         };
-        let (seating, mut taken) = (&mut self.seating, 0);
+        let (fixtures, seating, mut taken) = (self.fixtures, &mut self.seating, 0);
         seating.clear(solver);
         for (position, index) in chunk.iter().map(|&index| index as usize).enumerate() {
             let time = (self.time)(index);
-            let game = game(self.fixtures, &self.roster, index, time);
+            let game = game(fixtures, &self.roster, index, time);
             lineup.arrange(&game, model)?;
             if lineup.equals.is_empty()
                 && (F::HAVE_ONE_SHAPE || lineup.has_shape(&game, Finish::Ranked, &solver.shape))
             {
-                seating.add(&game, lineup, self.fixtures.players(index), time);
+                seating.add(&game, lineup, fixtures.players(index), time);
                 taken |= 1 << position;
             }
         }

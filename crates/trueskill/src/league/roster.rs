@@ -49,8 +49,9 @@ impl Roster {
     /// Stores the new ratings of the players in the first lanes.
     #[inline(always)]
     pub fn record<N: Number>(&mut self, ids: &[u32], time: N, mu: N, sigma: N) {
+        let entries = &mut self.entries[..];
         for (lane, &id) in ids.iter().enumerate().take(N::LANES) {
-            self.entries[id as usize]
+            entries[id as usize]
                 .record(time.lane(lane), Rating { mu: mu.lane(lane), sigma: sigma.lane(lane) });
         }
     }

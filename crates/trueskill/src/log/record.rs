@@ -139,6 +139,9 @@ pub struct MatchIds<'a> {
     pub context: Option<u32>,
 }
 
+/// Several times the largest marathon. Each takes 2 kB to rate, and 10 kB to fit.
+const MOST_PLAYERS: usize = 200_000;
+
 impl MatchIds<'_> {
     /// Checks all that can be checked without a log, apart from repeated players.
     #[inline]
@@ -152,6 +155,9 @@ impl MatchIds<'_> {
         }
         let players = self.team_sizes.iter().map(|&size| size as usize).sum();
         check_count("players", players, self.players.len())?;
+        if players > MOST_PLAYERS {
+            return Err(Error::MatchTooLarge { players, most: MOST_PLAYERS });
+        }
         check_count("ranks", teams, self.ranks.len())?;
         if !self.home.is_empty() {
             check_count("home flags", teams, self.home.len())?;

@@ -50,6 +50,7 @@ fn a_league_is_unchanged_after_an_error() {
     ));
     assert!(matches!(league.rate(Match::ranked([vec![1], vec![]], [1, 2])), Err(Error::EmptyTeam { .. })));
     assert_eq!(league.rate(Match::draw(1, 5)), Err(Error::DrawImpossible));
+    assert!(matches!(league.rate(Match::finishing_order(0..200_001)), Err(Error::MatchTooLarge { .. })));
 
     let game = |index| if index == 27 { Match::draw(100, 101) } else { Match::win(2 * index, 2 * index + 1) };
     let failure = league.rate_log(&MatchLog::from_matches((0..40).map(game)).unwrap());

@@ -37,8 +37,4 @@ impl Curves {
     pub fn log_evidence(&self) -> f64 {
         self.log_evidence
     }
-
-    pub(super) fn widest(&self) -> f64 {
-        self.curves.iter().flatten().map(|point| point.rating.sigma).fold(0.0, f64::max)
-    }
 }

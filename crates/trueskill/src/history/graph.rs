@@ -42,6 +42,8 @@ pub(super) struct HistoryGraph {
     strands: usize,
     /// For each appearance, the known part of the skill, which the variable leaves out.
     gains: Vec<f64>,
+    /// The largest variance that a skill would have if no result were known.
+    pub widest_variance: f64,
 }
 
 /// A skill or offset in one match, and the next match to take it up.
@@ -60,7 +62,13 @@ impl HistoryGraph {
         let (appearances, strands) = (log.appearances_before(log.len()), strands(model));
         let (links, gains) = (vec![None; appearances * strands], vec![0.0; appearances]);
         let mut builder = Builder {
-            built: Self { graph: FactorGraph::new(), links, strands, gains },
+            built: Self {
+                graph: FactorGraph::new(),
+                links,
+                strands,
+                gains,
+                widest_variance: model.parameters().sigma.powi(2),
+            },
             filter: Filter::new(Terms::new(&[*model]), log.player_count(), priors),
             turns: Turns::new(model.noise()),
             tips: vec![None; log.player_count()],
@@ -105,16 +113,19 @@ impl HistoryGraph {
     }
 
     /// Each player's last skill at each time.
-    pub fn curves<K>(&self, run: &mut Run, log: &MatchLog<K>) -> Result<Curves, Error> {
+    pub fn curves<K>(&self, mut run: Run, log: &MatchLog<K>) -> Result<Curves, Error> {
+        let posterior = run.posterior()?;
+        // The run is most of a history's memory.
+        drop(run);
         let mut curves = vec![Vec::<Point>::new(); log.player_count()];
         let players = log.matches().flat_map(|game| game.players().iter().map(move |&id| (id, game.time())));
         let skills = self.links.iter().step_by(self.strands).flatten();
         for (((id, time), link), gain) in players.zip(skills).zip(&self.gains) {
-            let (curve, skill) = (&mut curves[id as usize], run.read_marginal(link.variable)?);
+            let (curve, skill) = (&mut curves[id as usize], posterior.marginal(link.variable)?);
             curve.pop_if(|last| last.time == time);
             curve.push(Point { time, rating: Rating { mu: skill.mean() + gain, sigma: skill.deviation() } });
         }
-        Ok(Curves { curves, sweeps: run.ending().sweeps, log_evidence: run.log_evidence()? })
+        Ok(Curves { curves, sweeps: posterior.ending().sweeps, log_evidence: posterior.log_evidence() })
     }
 }
 
@@ -124,6 +135,7 @@ struct Tip {
     appearance: usize,
     time: f64,
     matches: u64,
+    prior_variance: f64,
 }
 
 struct Builder {
@@ -206,11 +218,14 @@ impl Builder {
         if gain != 0.0 {
             self.built.gains[appearance] = gain;
         }
-        self.tips[id as usize] =
-            Some(Tip { appearance, time, matches: tip.map_or(1, |tip| tip.matches + 1) });
+        let start = self.filter.skill(id, time);
+        let (matches, prior_variance) =
+            tip.map_or((1, start.variance()), |tip| (tip.matches + 1, tip.prior_variance + drift.variance()));
+        self.tips[id as usize] = Some(Tip { appearance, time, matches, prior_variance });
+        self.built.widest_variance = self.built.widest_variance.max(prior_variance);
         self.values.push(drift.variance());
         let last = tip.map(|tip| strands * tip.appearance);
-        self.extend_strand("skill", strands * appearance, last, self.filter.skill(id, time))
+        self.extend_strand("skill", strands * appearance, last, start)
     }
 
     /// Makes a link, and puts its variable in the scope after the last link's, or else after a prior's.

@@ -148,31 +148,19 @@ impl<K: Hash + Eq + Debug> History<K> {
         if appearances > MOST_APPEARANCES {
             return Err(Error::HistoryTooLong { appearances, most: MOST_APPEARANCES });
         }
-        // The engine's tolerance is in posterior deviations. These rarely exceed the prior's, and if they
-        // do, a second round finishes the job.
-        let priors = self.priors.iter().map(|(_, rating)| rating.sigma);
-        let (mut widest, mut sweeps) = (priors.fold(self.model.parameters().sigma, f64::max), 0);
-        loop {
-            let mut watch = Watch(|ending: &Ending| progress(sweeps + ending.sweeps, ending.error * widest));
-            let (graph, mut run) = self.solve(self.tolerance / widest, &mut watch)?;
-            let mut curves = graph.curves(&mut run, &self.log)?;
-            sweeps += curves.sweeps;
-            let found = curves.widest();
-            let is_done = found <= widest || run.ending().error * found <= self.tolerance;
-            if keep_messages || !is_done {
-                self.hindsight = graph.hindsight(&mut run)?;
-            }
-            if is_done {
-                curves.sweeps = sweeps;
-                return Ok(curves);
-            }
-            widest = found * 1.1;
+        let graph = HistoryGraph::new(&self.model, &self.log, &self.priors)?;
+        // The engine's tolerance is in posterior deviations, and none is wider than the widest prior.
+        let widest = graph.widest_variance.sqrt();
+        let mut watch = Watch(|ending: &Ending| progress(ending.sweeps, ending.error * widest));
+        let mut run = self.solve(&graph, self.tolerance / widest, &mut watch)?;
+        if keep_messages {
+            self.hindsight = graph.hindsight(&mut run)?;
         }
+        graph.curves(run, &self.log)
     }
 
-    /// The solved graph, to a tolerance in deviations.
-    fn solve(&self, tolerance: f64, watch: &mut dyn Observer) -> Result<(HistoryGraph, Run), Error> {
-        let graph = HistoryGraph::new(&self.model, &self.log, &self.priors)?;
+    /// Solves the graph to a tolerance in deviations.
+    fn solve(&self, graph: &HistoryGraph, tolerance: f64, watch: &mut dyn Observer) -> Result<Run, Error> {
         let settings = Settings::new()
             .schedule(Schedule::Custom(graph.sweep()))
             .tolerance(tolerance)
@@ -185,7 +173,7 @@ impl<K: Hash + Eq + Debug> History<K> {
             }
             error => error.into(),
         })?;
-        Ok((graph, run))
+        Ok(run)
     }
 }
 

@@ -75,7 +75,7 @@ pub fn run(command: impl FnOnce(&mut dyn Write) -> Result<(), Failure>) -> ExitC
     ExitCode::from(status)
 }
 
-/// Writes lines to standard error, made [`printable`]. A closed standard error is no reason to stop.
+/// Writes lines to standard error, with control characters spelled out. A closed standard error is no reason to stop.
 pub fn note(message: impl Display) {
     let text: String = message.to_string().lines().map(|line| printable(line) + "\n").collect();
     let _ = io::stderr().write_all(text.as_bytes());

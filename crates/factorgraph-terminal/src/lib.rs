@@ -24,4 +24,4 @@ pub use file::OutputFile;
 pub use options::{Completions, Format, Options};
 pub use progress::Progress;
 pub use table::{Align, Table, bar};
-pub use text::{did_you_mean, guard_formula, printable, unguard_formula};
+pub use text::{did_you_mean, guard_formula, unguard_formula};

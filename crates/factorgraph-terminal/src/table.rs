@@ -18,7 +18,7 @@ pub enum Align {
     Right,
 }
 
-/// Columns aligned by their width on screen. Cells are made [`printable`].
+/// Columns aligned by their width on screen. Control characters in cells are spelled out.
 ///
 /// The header is bold on a terminal, unless `NO_COLOR` is set.
 pub struct Table {

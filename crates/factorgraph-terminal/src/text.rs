@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Spells out control characters, and those that reverse the direction of a line, as escapes.
-pub fn printable(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let acts = |character: char| {
         character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };

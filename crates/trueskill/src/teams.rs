@@ -139,8 +139,9 @@ impl TrueSkill {
         let game = Listed::new(teams, ranks, ends, self.form_change(self.drift(0.0)))?;
         let mut ratings = vec![self.newcomer(); game.players(teams.len() - 1).end];
         let head_count = self.parameters().head_count;
+        let seats = &mut ratings[..];
         let store =
-            |player, rating: Rating| ratings[player] = Rating { mu: rating.mu - head_count, ..rating };
+            move |player, rating: Rating| seats[player] = Rating { mu: rating.mu - head_count, ..rating };
         Referee::with(
             #[inline(always)]
             |referee| referee.rate(self, &game, false, store),

@@ -13,7 +13,7 @@ use crate::numerics::{Lanes, Number, vectorised};
 
 /// The number of past sweeps that are kept. They are most of a large run's memory, so that keeps fewer.
 const DEPTH: usize = 10;
-const LARGE_RUN_DEPTH: usize = 6;
+const LARGE_RUN_DEPTH: usize = 5;
 const LARGE_RUN: usize = 1 << 19;
 
 /// Keeps the normal equations solvable when the changes are nearly parallel.

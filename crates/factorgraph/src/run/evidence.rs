@@ -52,12 +52,18 @@ impl<N: Dispatch> Machine<'_, N> {
             // The one cavity is the input itself, or flat.
             return N::zero();
         }
-        let (last, spare) = (slots.incoming - 1, slots.flat + slots.width);
-        self.multiply(kind, &[Product { left: inbox.cavity(last), right: inbox.message(last), out: spare }]);
-        let height = |slot: u32| family.log_height(at(slot), at(spare));
-        let mut term = (height(spare) - family.log_mass(at(spare))) * (edges.len() as f64 - 1.0);
+        let (last, mut marginal) = (slots.incoming - 1, slots.marginal);
+        if !slots.queried {
+            marginal = slots.flat + slots.width;
+            self.multiply(
+                kind,
+                &[Product { left: inbox.cavity(last), right: inbox.message(last), out: marginal }],
+            );
+        }
+        let height = |slot: u32| family.log_height(at(slot), at(marginal));
+        let mut term = (height(marginal) - family.log_mass(at(marginal))) * (edges.len() as f64 - 1.0);
         if slots.has_input() {
-            // With no factors this gives the mass of the input, whatever the scale of `spare`.
+            // With no factors this gives the mass of the input, whatever the scale of the marginal.
             term += height(slots.input);
         }
         edges.fold(term, |term, position| term - height(inbox.cavity(position)))

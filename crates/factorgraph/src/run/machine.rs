@@ -2,11 +2,17 @@
 
 use crate::families::Reals;
 use crate::graph::dispatch::Dispatch;
-use crate::graph::factor_store::{Call, Workspaces};
+use crate::graph::factor_store::{Call, FactorStore, Workspaces};
 use crate::graph::family_store::{FamilyKernel, Product};
 use crate::graph::{Alarms, Context};
 use crate::numerics::Mask;
 use crate::plan::{Batch, Compiled, Group, Operation};
+
+/// Makes the usual width a constant, so that the loops over it unroll.
+#[inline(always)]
+pub(super) fn with_width(width: usize, mut work: impl FnMut(usize)) {
+    if width == 2 { work(2) } else { work(width) }
+}
 
 /// Everything that a run writes to while messages pass.
 pub(crate) struct Memory<N> {
@@ -78,13 +84,16 @@ impl<'a, N: Dispatch> Machine<'a, N> {
 
     #[inline(always)]
     pub fn execute(&mut self, batches: &[Batch]) {
-        let program = &self.plan.program;
+        let (program, stores) = (&self.plan.program, &self.plan.graph.factors.stores[..]);
+        let calls = &program.calls[..];
         for &batch in batches {
             match batch.operation {
                 Operation::Multiply { kind } => {
                     self.multiply(kind as usize, &program.products[batch.range()])
                 }
-                Operation::Send { store } => self.send(store as usize, &program.calls[batch.range()]),
+                Operation::Send { store } => {
+                    self.send(stores[store as usize].as_ref(), &calls[batch.range()])
+                }
             }
         }
     }
@@ -99,12 +108,8 @@ impl<'a, N: Dispatch> Machine<'a, N> {
     }
 
     #[inline(always)]
-    pub fn send(&mut self, store: usize, calls: &[Call]) {
-        N::factor_kernel(self.plan.graph.factors.stores[store].as_ref()).send(
-            calls,
-            &self.context,
-            self.workspaces,
-        );
+    pub fn send(&mut self, store: &dyn FactorStore, calls: &[Call]) {
+        N::factor_kernel(store).send(calls, &self.context, self.workspaces);
     }
 
     /// Makes these messages flat.
@@ -112,10 +117,16 @@ impl<'a, N: Dispatch> Machine<'a, N> {
     pub fn flatten(&self, groups: &[Group]) {
         let memory = self.context.memory;
         for group in groups {
-            let flat = memory.window(self.plan.layout.flats[group.kind] as usize, group.width);
-            for &slot in &group.slots {
-                memory.window(slot as usize, group.width).assign(flat.iter());
-            }
+            with_width(
+                group.width,
+                #[inline(always)]
+                |width| {
+                    let flat = memory.window(self.plan.layout.flats[group.kind] as usize, width);
+                    for &slot in &group.slots {
+                        memory.window(slot as usize, width).assign(flat.iter());
+                    }
+                },
+            );
         }
     }
 

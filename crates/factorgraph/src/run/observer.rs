@@ -199,7 +199,7 @@ impl Witness<'_, '_> {
     }
 
     pub fn send(&mut self, machine: &mut Machine<'_, f64>, store: usize, call: Call) {
-        machine.send(store, &[call]);
+        machine.send(machine.plan.graph.factors.stores[store].as_ref(), &[call]);
         let Some(observer) = self.observer.as_mut().filter(|observer| observer.wants_messages()) else {
             return;
         };

@@ -113,18 +113,8 @@ impl Single {
         if self.ending.converged || self.ending.skipped == 0 {
             return suspect;
         }
-        self.attempt_restrained(plan, memory, if start == Start::Warm { Start::Flat } else { start }, witness)
-    }
-
-    #[cold]
-    fn attempt_restrained(
-        &mut self,
-        plan: &Compiled,
-        memory: &mut Memory<f64>,
-        start: Start,
-        witness: &mut Witness<'_, '_>,
-    ) -> bool {
-        let first = self.ending;
+        std::hint::cold_path();
+        let (first, start) = (self.ending, if start == Start::Warm { Start::Flat } else { start });
         let suspect = self.attempt(plan, memory, start, witness, true);
         self.ending.sweeps += first.sweeps;
         self.ending.skipped += first.skipped;

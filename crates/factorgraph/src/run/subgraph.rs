@@ -4,6 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::machine::with_width;
 use super::observer::Witness;
 use super::single::Start;
 use super::{Run, Width};
@@ -160,12 +161,6 @@ struct Uses {
 struct InnerRuns {
     single: Run,
     lanes: Option<Run<Lanes>>,
-}
-
-/// Makes the usual width a constant, so that the loops over it unroll.
-#[inline(always)]
-fn with_width(width: usize, mut work: impl FnMut(usize)) {
-    if width == 2 { work(2) } else { work(width) }
 }
 
 impl Uses {

@@ -140,7 +140,7 @@ impl<K> MatchLog<K> {
 
     /// The number of teams and the players in each, if all matches and teams have the same.
     #[inline]
-    pub fn uniform_shape(&self) -> Option<(usize, usize)> {
+    pub(crate) fn uniform_shape(&self) -> Option<(usize, usize)> {
         let teams = self.columns.teams_of_match.uniform_size().filter(|_| !self.is_empty())?;
         Some((teams, self.columns.players_of_team.uniform_size()?))
     }
@@ -153,14 +153,8 @@ impl<K> MatchLog<K> {
 
     /// Whether any player has a weight other than 1.
     #[inline]
-    pub fn has_weights(&self) -> bool {
+    pub(crate) fn has_weights(&self) -> bool {
         !self.columns.weights.is_empty()
-    }
-
-    /// Whether any match has scores.
-    #[inline]
-    pub fn has_scores(&self) -> bool {
-        !self.columns.scores.is_empty()
     }
 
     /// Whether any team plays at home.

@@ -27,7 +27,7 @@ impl FactorGraph {
     pub fn propagate(&self, settings: Settings) -> Result<Posterior, Error> {
         let mut run: Run = Run::new(&self.compile(settings)?);
         run.solve()?;
-        run.posterior()
+        run.into_posterior()
     }
 
     fn require_discrete(&self, method: &str) -> Result<(), Error> {

@@ -285,6 +285,12 @@ impl Run {
         Ok(self.snapshot(log_evidence))
     }
 
+    /// [`posterior`](Self::posterior), which first frees the memory that sweeps need.
+    pub fn into_posterior(mut self) -> Result<Posterior, Error> {
+        self.solver.iteration = None;
+        self.posterior()
+    }
+
     /// The last message from a factor to one of its variables. It need not be a distribution.
     pub fn message<F: Family>(
         &mut self,

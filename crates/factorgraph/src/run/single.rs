@@ -24,7 +24,7 @@ const SAME_EVIDENCE: f64 = 1e-6;
 
 /// What a run on one `f64` keeps besides its messages.
 pub struct Single {
-    iteration: Option<Box<Iteration>>,
+    pub(super) iteration: Option<Box<Iteration>>,
     pub(crate) ending: Ending,
     /// Whether the memory holds messages that a warm start can use.
     pub(crate) has_messages: bool,
@@ -32,7 +32,7 @@ pub struct Single {
     pub(crate) restless: Option<VariableId>,
 }
 
-struct Iteration {
+pub(super) struct Iteration {
     mixer: Mixer,
     residual: Option<Residual>,
     wants_second_start: bool,

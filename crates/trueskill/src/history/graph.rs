@@ -113,10 +113,8 @@ impl HistoryGraph {
     }
 
     /// Each player's last skill at each time.
-    pub fn curves<K>(&self, mut run: Run, log: &MatchLog<K>) -> Result<Curves, Error> {
-        let posterior = run.posterior()?;
-        // The run is most of a history's memory.
-        drop(run);
+    pub fn curves<K>(&self, run: Run, log: &MatchLog<K>) -> Result<Curves, Error> {
+        let posterior = run.into_posterior()?;
         let mut curves = vec![Vec::<Point>::new(); log.player_count()];
         let players = log.matches().flat_map(|game| game.players().iter().map(move |&id| (id, game.time())));
         let skills = self.links.iter().step_by(self.strands).flatten();

@@ -173,6 +173,8 @@ pub(crate) struct Names {
     is_exact: bool,
     /// For each name that players spell in several ways: those ways, the commonest first.
     variants: foldhash::HashMap<u32, Vec<(String, usize)>>,
+    /// How many spellings of each of those names are players', and not just the labels of teams.
+    player_spellings: foldhash::HashMap<u32, usize>,
 }
 
 impl Names {
@@ -192,7 +194,8 @@ impl Names {
                 None => first_of_key.push(id),
             }
         }
-        let mut names = Self { spellings, firsts, is_exact, variants: foldhash::HashMap::default() };
+        let (variants, player_spellings) = Default::default();
+        let mut names = Self { spellings, firsts, is_exact, variants, player_spellings };
         if is_shared.contains(&true) {
             names.count_variants(
                 players.iter().copied().filter(|&id| is_shared.get(id as usize) == Some(&true)),
@@ -211,6 +214,7 @@ impl Names {
         }
         let mut positions = foldhash::HashMap::default();
         for id in in_order {
+            *self.player_spellings.entry(self.firsts[id as usize]).or_default() += 1;
             let variants = self.variants.entry(self.firsts[id as usize]).or_default();
             let spelling = tidy(&String::from_utf8_lossy(self.spellings.text(id)));
             let position = *positions.entry(spelling).or_insert_with_key(|spelling| {
@@ -249,7 +253,8 @@ impl Names {
     pub fn merged(&self) -> Vec<Vec<String>> {
         let spellings =
             |variants: &Vec<(String, usize)>| variants.iter().map(|(name, _)| name.clone()).collect();
-        let mut merged: Vec<_> = self.variants.values().map(spellings).collect();
+        let several = self.player_spellings.iter().filter(|(_, count)| **count > 1);
+        let mut merged: Vec<_> = several.map(|(first, _)| spellings(&self.variants[first])).collect();
         merged.sort();
         merged
     }

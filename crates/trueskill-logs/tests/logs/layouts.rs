@@ -158,3 +158,13 @@ fn games_that_were_not_played_are_skipped() {
     assert_eq!(matches("a,b,result\nAna,Ben,0-0"), ["1 Ana #1 (0) | Ben #1 (0)"]);
     assert_eq!(matches("a,b,winner\nAna,Wo,wo"), ["1 Ana #2 | Wo #1"]);
 }
+
+#[test]
+fn a_team_label_is_no_spelling_of_a_player() {
+    let summary = |second_match: &str| {
+        let text = format!("match,team,player,rank\n1,RED,Red,1\n1,RED,Al,1\n1,blue,Bo,2\n{second_match}");
+        crate::read(text, &Default::default()).unwrap().summary.to_string()
+    };
+    assert!(!summary("").contains("Merged"));
+    assert!(summary("2,RED,red,1\n2,blue,Bo,2\n").contains("Merged"));
+}

@@ -151,7 +151,7 @@ impl Factor for Table {
             self.contract_apart::<Max, N>(ports, context, false);
         } else if const { size_of::<N>() == size_of::<f64>() } {
             match self.shape() {
-                [2, 2] => self.contract_small::<N, 2, 2>(ports),
+                _ if matches!(self.0, Storage::Pair(_)) => self.contract_small::<N, 2, 2>(ports),
                 [2, 2, 2] => self.contract_small::<N, 3, 2>(ports),
                 [3, 3, 3] => self.contract_small::<N, 3, 3>(ports),
                 _ => vectorised(

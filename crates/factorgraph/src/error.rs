@@ -106,10 +106,10 @@ pub enum Error {
 
     /// The messages had not settled when the sweeps ran out.
     #[error(
-        "no convergence after {} sweeps: {variable:?} still moves by {:.1e} a sweep; \
+        "no convergence by sweep {}: {variable:?} still moves{}; \
          allow more sweeps, or try more damping or another schedule",
         last.ending().sweeps,
-        last.ending().step
+        Some(last.ending().step).filter(|step| step.is_finite()).map_or(String::new(), |step| format!(" by {step:.1e} a sweep"))
     )]
     NotConverged {
         /// The variable that moved most in the last sweep.

@@ -26,7 +26,7 @@ pub enum Error {
     #[error("expected {expected} {what}, but got {found}")]
     WrongCount { what: &'static str, expected: usize, found: usize },
     /// A number is NaN, infinite or out of its range.
-    #[error("{what} must be {expected}, but is {value}")]
+    #[error("{what} must be {expected}, but is {}", format!("{value:?}").trim_end_matches(".0"))]
     InvalidNumber { what: &'static str, expected: &'static str, value: f64 },
     /// A team index is past the match's last team.
     #[error("there is no team at index {index} in a match of {teams} teams")]
@@ -62,7 +62,7 @@ pub enum Error {
     #[error("there is no match at index {index} in a log of {matches}")]
     NoSuchMatch { index: usize, matches: usize },
     /// A history's messages did not settle.
-    #[error("the ratings did not settle to the tolerance in {sweeps} sweeps")]
+    #[error("the ratings did not settle to the tolerance in {sweeps} sweeps: raise it, or lower sigma")]
     NotConverged { sweeps: usize },
     /// One match of a log cannot be rated. `index` counts from 0.
     #[error("match {}: {source}", index + 1)]

@@ -44,5 +44,5 @@ pub use league::{Balanced, Forecast, League, Occasion, Player, Preview};
 pub use log::{Duels, Match, MatchIds, MatchLog, MatchView, TeamView};
 pub use model::TrueSkill;
 pub use parameters::{Parameter, Parameters};
-pub use rating::{Outcome, Rating};
-pub use teams::{Chances, Participant, Rated};
+pub use rating::{Outcome, Participant, Rating};
+pub use teams::{Chances, Rated};

@@ -50,6 +50,40 @@ impl fmt::Display for Rating {
     }
 }
 
+/// A member of a team: a [`Rating`], or `(rating, weight)` for partial play.
+///
+/// A team performs the weighted sum of its players, so a weight of 0.5 suits someone who played half the
+/// match, and with 0 the result says nothing about them.
+pub trait Participant: Copy {
+    /// The rating before the match.
+    fn rating(self) -> Rating;
+
+    /// The share of the match played.
+    #[inline(always)]
+    fn weight(self) -> f64 {
+        1.0
+    }
+}
+
+impl Participant for Rating {
+    #[inline(always)]
+    fn rating(self) -> Rating {
+        self
+    }
+}
+
+impl Participant for (Rating, f64) {
+    #[inline(always)]
+    fn rating(self) -> Rating {
+        self.0
+    }
+
+    #[inline(always)]
+    fn weight(self) -> f64 {
+        self.1
+    }
+}
+
 /// How a match between two sides ended for the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -7,41 +7,7 @@ use factorgraph::numerics::truncation;
 use smallvec::{SmallVec, smallvec};
 
 use crate::matchup::{EvenGame, Finish, Game, Listed, Referee};
-use crate::{Error, Outcome, Rating, TrueSkill};
-
-/// A member of a team: a [`Rating`], or `(rating, weight)` for partial play.
-///
-/// A team performs the weighted sum of its players, so a weight of 0.5 suits someone who played half the
-/// match, and with 0 the result says nothing about them.
-pub trait Participant: Copy {
-    /// The rating before the match.
-    fn rating(self) -> Rating;
-
-    /// The share of the match played.
-    #[inline(always)]
-    fn weight(self) -> f64 {
-        1.0
-    }
-}
-
-impl Participant for Rating {
-    #[inline(always)]
-    fn rating(self) -> Rating {
-        self
-    }
-}
-
-impl Participant for (Rating, f64) {
-    #[inline(always)]
-    fn rating(self) -> Rating {
-        self.0
-    }
-
-    #[inline(always)]
-    fn weight(self) -> f64 {
-        self.1
-    }
-}
+use crate::{Error, Outcome, Participant, Rating, TrueSkill};
 
 /// The ratings after a match, as the teams were listed: `rated[team][player]`.
 #[derive(Clone, Debug, PartialEq)]

@@ -97,7 +97,7 @@ fn loopy_runs_are_marked_and_agree_with_each_other() {
         );
     }
     assert!(desk.stdout(&format!("{ILL} --method loopy")).contains("approximate"));
-    desk.refuses(&format!("{ILL} --method loopy --max-sweeps 2"), 1, "no convergence after 2 sweeps");
+    desk.refuses(&format!("{ILL} --method loopy --max-sweeps 2"), 1, "no convergence by sweep 2");
 }
 
 #[test]

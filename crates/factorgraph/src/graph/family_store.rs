@@ -60,6 +60,7 @@ pub trait FamilyStore: Any + Send + Sync + FamilyKernel<f64> + FamilyKernel<Lane
     fn display(&self, domain: usize, message: Reals<'_>) -> String;
     /// Writes a marginal's frame, and returns its rounding.
     fn frame(&self, marginal: Reals<'_>, out: Reals<'_>) -> f64;
+    fn distance(&self, old: Reals<'_>, new: Reals<'_>) -> f64;
     fn read_coordinates(&self, messages: Framed<'_>);
     /// Moves the messages to their coordinates as far as the family allows, and reads those back.
     fn write_coordinates(&self, messages: Framed<'_>);
@@ -113,10 +114,10 @@ fn multiply<F: Family, N: Number>(memory: Reals<'_, N>, width: usize, products: 
 impl<F: Family, N: Dispatch> FamilyKernel<N> for Domains<F> {
     fn multiply(&self, memory: Reals<'_, N>, width: usize, products: &[Product]) {
         // Even on one number at a time, the newer instructions choose between two values in fewer steps.
-        if let Some(width) = F::WIDTH.filter(|_| N::LANES == 1 && products.len() >= 8) {
+        if N::LANES == 1 && F::WIDTH.unwrap_or(width) == 2 && products.len() >= 8 {
             return vectorised(
                 #[inline(always)]
-                || multiply::<F, N>(memory, F::WIDTH.unwrap_or(width), products),
+                || multiply::<F, N>(memory, 2, products),
             );
         }
         N::enter(
@@ -195,6 +196,10 @@ impl<F: Family> FamilyStore for Domains<F> {
     fn frame(&self, marginal: Reals<'_>, out: Reals<'_>) -> f64 {
         F::frame(F::read(marginal), out);
         F::rounding(out)
+    }
+
+    fn distance(&self, old: Reals<'_>, new: Reals<'_>) -> f64 {
+        F::squared_distance(F::read(old), F::read(new)).sqrt()
     }
 
     fn read_coordinates(&self, messages: Framed<'_>) {

@@ -44,7 +44,10 @@ pub(super) fn compile(
 
     let mut compiler = Compiler::new(&topology, &layout);
     order.first.iter().for_each(|&step| compiler.step(step));
-    compiler.hoist_constants(&order.sweep, &swept, &moving);
+    let mut priors = compiler.hoist_constants(&order.sweep, &swept, &moving);
+    priors.retain(|&(id, _)| {
+        !order.is_tour && graph.variables.kinds[graph.variables.kind(id)].store.accelerates()
+    });
     let first = compiler.batcher.end_phase();
 
     compiler.traffic.in_sweep = true;
@@ -79,6 +82,7 @@ pub(super) fn compile(
         carried,
         carried_marginals: layout.group(carried_edges().map(|edge| marginal(edge_variables[edge]))),
         watched: layout.group(moving.iter().copied().map(marginal)),
+        priors,
         checked: layout.group(queried().map(marginal)),
         closed: graph.factors().filter(|&factor| topology.open_ports(factor).next().is_none()).collect(),
         is_exact: order.sweep.is_empty() && graph.factors.stores.iter().all(|store| store.is_exact()),
@@ -199,8 +203,14 @@ impl<'a> Compiler<'a> {
 
     /// Computes beforehand the products that no sweep changes, and forgets all the others: a sweep must
     /// not rely on what the one before it left, since damping rewrites messages in between.
-    fn hoist_constants(&mut self, sweep: &[Step], swept: &[bool], moving: &[VariableId]) {
-        let (topology, layout) = (self.topology, self.layout);
+    /// Returns where each variable's constant product is, if it has one.
+    fn hoist_constants(
+        &mut self,
+        sweep: &[Step],
+        swept: &[bool],
+        moving: &[VariableId],
+    ) -> Vec<(VariableId, u32)> {
+        let (topology, layout, mut products) = (self.topology, self.layout, Vec::new());
         for edge in sweep.iter().flat_map(|step| topology.edges(step.factor)).filter(|&edge| !swept[edge]) {
             self.cavity(topology.graph.factors.edge_variables[edge], layout.positions[edge]);
         }
@@ -209,8 +219,11 @@ impl<'a> Compiler<'a> {
                 topology.incidences(variable).iter().filter(|incidence| swept[incidence.edge as usize]);
             let (freshness, inbox, mut emit) = self.parts(variable);
             *freshness = Freshness::stale(inbox.slots);
-            freshness.refresh_prefix(inbox, inbox.slots.incoming - changing.count() as u32, &mut emit);
+            let constants = inbox.slots.incoming - changing.count() as u32;
+            freshness.refresh_prefix(inbox, constants, &mut emit);
+            products.extend((constants > 0).then(|| (variable, inbox.prefix(constants))));
         }
+        products
     }
 
     /// A long run of suffixes is a chain in which each product waits for the last. Computing all such

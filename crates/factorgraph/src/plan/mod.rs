@@ -42,6 +42,9 @@ pub(crate) struct Compiled {
     pub carried_marginals: Vec<Group>,
     /// Marginals that move in a sweep.
     pub watched: Vec<Group>,
+    /// The variables on a Gaussian loop that have a prior, with the slot of the product of their messages
+    /// that no sweep changes.
+    pub priors: Vec<(VariableId, u32)>,
     /// Marginals that a run must find proper.
     pub checked: Vec<Group>,
     /// Factors whose variables are all observed. They send nothing, but can rule the evidence out.

@@ -72,7 +72,7 @@ impl Inbox<'_> {
 
     /// The product of the messages before `position`, which is from 1 to the last.
     #[inline]
-    fn prefix(self, position: u32) -> u32 {
+    pub fn prefix(self, position: u32) -> u32 {
         match position {
             1 => self.message(0),
             _ if position == self.slots.incoming - 1 => self.cavity(position),

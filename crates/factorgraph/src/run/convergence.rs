@@ -1,6 +1,8 @@
 //! When to stop sweeping. A small step is not enough: at a contraction of 0.999 a sweep, the distance
 //! still to go is a thousand steps.
 
+use crate::families::Reals;
+use crate::graph::VariableId;
 use crate::numerics::{Mask, Number};
 use crate::plan::Compiled;
 
@@ -19,6 +21,19 @@ pub(crate) fn assumed_amplification(plan: &Compiled) -> f64 {
     } else {
         0.0
     }
+}
+
+/// How many times narrower than its prior a variable on a loop has become, at the most. If only the priors
+/// resist some error, in whatever direction, a step understates it about this much.
+pub(crate) fn narrowing(plan: &Compiled, memory: Reals<'_>) -> f64 {
+    let of = |&(variable, prior): &(VariableId, u32)| {
+        let slots = &plan.layout.variables[variable.index()];
+        let [prior, marginal] =
+            [prior, slots.marginal].map(|slot| memory.window(slot as usize, slots.width as usize));
+        // The distance counts half of a relative change in variance.
+        2.0 * plan.graph.variables.kinds[slots.kind as usize].store.distance(prior, marginal)
+    };
+    plan.priors.iter().map(of).filter(|ratio| ratio.is_finite()).fold(0.0, f64::max)
 }
 
 /// Steps this small are rounding, whatever their trend.

@@ -4,7 +4,9 @@
 //! or where it does not apply, the damping rises each time the run is seen to oscillate.
 
 use super::anderson::Anderson;
-use super::convergence::{LOOP_AMPLIFICATION, MOST_AMPLIFICATION, ROUNDING, Steps, assumed_amplification};
+use super::convergence::{
+    LOOP_AMPLIFICATION, MOST_AMPLIFICATION, ROUNDING, Steps, assumed_amplification, narrowing,
+};
 use super::coordinates::Coordinates;
 use super::machine::Machine;
 use super::oscillation::Oscillation;
@@ -18,6 +20,9 @@ const STALL_SWEEPS: usize = 4;
 /// by this factor.
 const PATIENCE: usize = 40;
 const BLOW_UP: f64 = 30.0;
+/// It has also failed after this many steps of over a deviation, so far from linear that plain sweeps may
+/// do better.
+const MOST_LEAPS: usize = 12;
 /// The sweeps that acceleration rests after its first failure. Each further failure doubles them.
 const FIRST_REST: usize = 4;
 const MOST_DAMPING: f64 = 0.97;
@@ -56,6 +61,7 @@ pub(crate) struct Mixer {
     /// The smallest step or residual so far, and the sweeps since.
     best: f64,
     since_best: usize,
+    leaps: usize,
     /// The sweep before which acceleration rests, and how long it will rest next time.
     resting_until: usize,
     next_rest: usize,
@@ -79,6 +85,7 @@ impl Mixer {
             amplification: 0.0,
             best: f64::INFINITY,
             since_best: 0,
+            leaps: 0,
             resting_until: 0,
             next_rest: FIRST_REST,
         }
@@ -97,8 +104,8 @@ impl Mixer {
     pub fn begin(&mut self, plan: &Compiled, memory: Reals<'_>) {
         self.damping = plan.settings.damping.unwrap_or(0.0);
         self.trial.iter_mut().for_each(Trial::reset);
-        (self.amplification, self.resting_until, self.next_rest) =
-            (assumed_amplification(plan), 0, FIRST_REST);
+        (self.amplification, self.leaps, self.resting_until, self.next_rest) =
+            (assumed_amplification(plan), 0, 0, FIRST_REST);
         self.enter(if self.damping > 0.0 { Mode::Damped } else { Mode::Plain }, plan, memory, false);
     }
 
@@ -118,7 +125,7 @@ impl Mixer {
         if self.mode != Mode::Plain {
             self.coordinates.read(plan, memory, &mut self.image);
             if let Some(amplification) = self.trial.as_mut().and_then(|trial| trial.close(&self.image)) {
-                self.amplification = amplification / (1.0 - self.damping);
+                self.measure(amplification / (1.0 - self.damping), plan, memory);
             }
             // The residual schedule damps each message as it is sent.
             if self.damping > 0.0 && plan.residual.is_none() {
@@ -143,6 +150,12 @@ impl Mixer {
         (error, error <= plan.settings.tolerance || is_rounding && error < MOST_ROUNDING_ERROR)
     }
 
+    /// Replaces the assumed amplification with a trial's, unless an error in another direction may be slower.
+    fn measure(&mut self, amplification: f64, plan: &Compiled, memory: Reals<'_>) {
+        let elsewhere = narrowing(plan, memory) / (1.0 - self.damping);
+        self.amplification = amplification.max(elsewhere.min(assumed_amplification(plan)));
+    }
+
     fn shift_amplification(&self) -> f64 {
         self.trial.as_ref().map_or(0.0, |trial| trial.amplification)
     }
@@ -154,7 +167,7 @@ impl Mixer {
         let (mode, is_stale) = (self.mode, self.is_stale(steps));
         let wants_trial =
             self.trial.as_ref().is_some_and(|trial| is_stale || trial.is_due && steps.are_slow(plan));
-        let shift = if mode == Mode::Accelerated && !is_stale { self.accelerate() } else { None };
+        let shift = if mode == Mode::Accelerated && !is_stale { self.accelerate(steps) } else { None };
         let next = match mode {
             Mode::Accelerated if is_stale || shift.is_some() => mode,
             Mode::Accelerated => {
@@ -198,14 +211,19 @@ impl Mixer {
         let anderson =
             self.anderson.as_mut().filter(|_| self.mode == Mode::Accelerated && self.damping == 0.0);
         if !trial.open(machine, &mut self.coordinates, &mut self.point, anderson) {
-            self.amplification = LOOP_AMPLIFICATION;
+            self.measure(LOOP_AMPLIFICATION, machine.plan, machine.context.memory);
         }
     }
 
     /// Extrapolates the image and returns the shift that goes with it, unless acceleration has failed.
-    fn accelerate(&mut self) -> Option<f64> {
+    fn accelerate(&mut self, steps: &Steps<f64>) -> Option<f64> {
         let residual = self.anderson.as_ref()?.residual_norm;
-        let has_failed = residual > BLOW_UP * self.best || self.has_stalled(residual, PATIENCE);
+        self.leaps += usize::from(steps.latest > 1.0);
+        let has_failed =
+            self.leaps > MOST_LEAPS || residual > BLOW_UP * self.best || self.has_stalled(residual, PATIENCE);
+        if has_failed {
+            self.leaps = 0;
+        }
         self.anderson.as_mut().filter(|_| !has_failed)?.extrapolate(&mut self.image)
     }
 

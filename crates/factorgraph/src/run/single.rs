@@ -156,6 +156,7 @@ impl Single {
         let (mut steps, mut skipping_sweeps) = (Steps::<f64>::new(), 0);
         // The residual schedule may have passed some factors over, so a full visit must confirm its end.
         let mut is_confirming = false;
+        self.restless = None;
         residual.iter_mut().for_each(Residual::visit_all);
         mixer.begin(plan, memory);
         loop {
@@ -167,7 +168,10 @@ impl Single {
             witness.execute(machine, Phase::Sweep);
             alarms.is_second_start.set(false);
             *wants_second_start = alarms.second_start.get();
-            let is_last = steps.sweeps + 1 == plan.settings.max_sweeps;
+            let has_skipped = alarms.skipped.get() > self.ending.skipped;
+            skipping_sweeps += usize::from(has_skipped);
+            let is_last =
+                steps.sweeps + 1 == plan.settings.max_sweeps || skipping_sweeps > MOST_SKIPPING_SWEEPS;
             steps.record(if is_last { find_restless(machine, &mut self.restless) } else { machine.step() });
 
             let (error, mut is_settled) = mixer.assess(plan, memory, &steps);
@@ -178,8 +182,6 @@ impl Single {
                     residual.visit_all();
                 }
             }
-            let has_skipped = alarms.skipped.get() > self.ending.skipped;
-            skipping_sweeps += usize::from(has_skipped);
             self.ending = Ending {
                 exact: false,
                 converged: is_settled && !has_skipped,
@@ -192,11 +194,7 @@ impl Single {
                 restrained: alarms.restrained.get(),
             };
             witness.end_sweep(machine, &self.ending);
-            if is_settled
-                || is_last
-                || skipping_sweeps > MOST_SKIPPING_SWEEPS
-                || machine.workspaces.failure.is_some()
-            {
+            if is_settled || is_last || machine.workspaces.failure.is_some() {
                 break;
             }
             mixer.mix(machine, &steps);

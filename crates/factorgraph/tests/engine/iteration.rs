@@ -1,6 +1,6 @@
 //! Convergence: what the tolerance promises, and the remedies when plain sweeps fail.
 
-use factorgraph::factors::{Difference, GreaterThan, Noise, Prior, Table};
+use factorgraph::factors::{Difference, GreaterThan, Noise, Prior, Sum, Table};
 use factorgraph::ndarray::array;
 use factorgraph::{Error, FactorGraph, Gaussian, Real, Run, Schedule, Settings, Step, Variable};
 use fastrand::Rng;
@@ -123,4 +123,27 @@ fn resuming_after_a_small_change_saves_sweeps() {
     run.solve().unwrap();
     assert!(warm < run.ending().sweeps);
     assert_close(mean, run.marginal(skills[1]).unwrap().mean(), 1e-6);
+}
+
+#[test]
+fn an_error_that_is_no_shift_of_all_variables_cannot_hide_either() {
+    // Only the sums of a row's and a column's effect are read, so the priors alone share out the level.
+    for (variance, tolerance) in [(1e2, 1e-9), (1e4, 1e-3), (1e6, 1e-6)] {
+        let (mut graph, mut rng) = (FactorGraph::new(), Rng::with_seed(1));
+        let effects: Vec<_> = (0..10).map(|index| graph.real(index)).collect();
+        effects
+            .iter()
+            .for_each(|&effect| _ = graph.add(Prior::from_mean_variance(0.0, variance), effect).unwrap());
+        let (rows, columns) = effects.split_at(4);
+        for (&row, &column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
+            let sum = graph.real("sum");
+            graph.add(Sum, ([row, column], sum)).unwrap();
+            graph.add(Prior::from_mean_variance(5.0 * rng.f64(), 1.0), sum).unwrap();
+        }
+        let posterior = graph.propagate(Settings::new().tolerance(tolerance)).unwrap();
+        let total = |effects: &[Variable<Real>]| {
+            posterior.marginals(effects).unwrap().iter().map(|effect| effect.mean()).sum()
+        };
+        assert_close(total(rows), total(columns), 5.0 * tolerance);
+    }
 }

@@ -62,11 +62,6 @@ impl<K> History<K> {
         &self.log
     }
 
-    /// Gives the matches back.
-    pub fn into_log(self) -> MatchLog<K> {
-        self.log
-    }
-
     /// Sets the error that may remain in any mu or sigma: 1e-4 beta by default.
     pub fn set_tolerance(&mut self, tolerance: f64) -> Result<(), Error> {
         Allowed::Deviation.check("the tolerance", tolerance)?;
@@ -156,7 +151,12 @@ impl<K: Hash + Eq + Debug> History<K> {
         if keep_messages {
             self.hindsight = graph.hindsight(&mut run)?;
         }
-        graph.curves(run, &self.log)
+        let Ending { error, sweeps, .. } = run.ending();
+        let curves = graph.curves(run, &self.log)?;
+        // The engine also stops where rounding keeps it from the tolerance.
+        let is_within =
+            curves.curves.iter().flatten().all(|point| error * point.rating.sigma <= self.tolerance);
+        if is_within { Ok(curves) } else { Err(Error::NotConverged { sweeps }) }
     }
 
     /// Solves the graph to a tolerance in deviations.

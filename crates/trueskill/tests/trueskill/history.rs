@@ -221,3 +221,13 @@ fn whole_logs_reach_the_tolerance_in_few_sweeps() {
         assert!(error < 1e-4 && found.sweeps() <= most_sweeps);
     }
 }
+
+#[test]
+fn a_tolerance_that_rounding_puts_out_of_reach_is_an_error() {
+    let circle = (0..60_u32).map(|round| Match::win(round % 5, (round + 1 + round / 5 % 4) % 5));
+    let log = MatchLog::from_matches(circle.chain([Match::win(0, 1), Match::win(0, 2)])).unwrap();
+    let vague = Parameters { sigma: 1e4, tau: 0.0, ..Parameters::default() };
+    let curves = history(vague, log.clone(), 1e-3).smooth().unwrap();
+    assert_close((0..5).map(|id| curves.of(id)[0].rating.mu).sum::<f64>() / 5.0, 25.0, 1e-3);
+    assert!(matches!(history(vague, log, 1e-12).smooth(), Err(Error::NotConverged { .. })));
+}

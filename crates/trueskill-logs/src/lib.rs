@@ -36,6 +36,7 @@ mod error;
 mod headers;
 mod limits;
 mod lineup;
+mod mirrors;
 mod names;
 mod options;
 mod order;

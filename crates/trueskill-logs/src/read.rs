@@ -6,6 +6,7 @@ use crate::assemble::Assembler;
 use crate::entries::Entries;
 use crate::error::{Error, Faults};
 use crate::headers::{self, Layout, Shape};
+use crate::mirrors::without_mirrors;
 use crate::names::{Names, Spellings, likely_team_separator, look_alikes};
 use crate::parse::parse_table;
 use crate::summary::{Source, Summary};
@@ -51,8 +52,16 @@ pub fn read_logs(inputs: &[Input], options: &Options) -> Result<LoadedLog, Error
     let names = Names::new(spellings, &entries.players, options.exact_names);
     let duels =
         if faults.is_empty() { duel_log::take(&mut entries, &names, options, &mut summary) } else { None };
-    let log = duels.unwrap_or_else(|| Assembler::new(&names, &mut summary, &mut faults).assemble(entries));
+    let mut log =
+        duels.unwrap_or_else(|| Assembler::new(&names, &mut summary, &mut faults).assemble(entries));
     faults.check(|line| summary.locate(line))?;
+    if summary.sources.iter().all(|source| source.names_opponents)
+        && let Some((once, draws)) = without_mirrors(&log)
+    {
+        (summary.matches, summary.mirrored) = (once.len(), log.len() - once.len());
+        summary.draws -= draws;
+        log = once;
+    }
 
     let time_scale = time_scale.map(|(scale, _)| scale).unwrap_or_default();
     let ends = log.matches().next().zip(log.matches().next_back()).filter(|_| log.has_times());
@@ -110,6 +119,7 @@ impl<'a> Reader<'a> {
             name: name.clone(),
             lines_before,
             has_row_per_player: layout.shape == Shape::RowPerPlayer,
+            names_opponents: layout.names_opponents,
             columns: layout.roles.iter().map(|(&role, columns)| (role, named(columns))).collect(),
             is_newest_first: order::reverse_if_newest_first(entries),
         });

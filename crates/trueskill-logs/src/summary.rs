@@ -15,6 +15,7 @@ pub(crate) struct Source {
     /// Lines are numbered through all sources; this many come before this one's first.
     pub lines_before: u32,
     pub has_row_per_player: bool,
+    pub names_opponents: bool,
     pub columns: Vec<(Role, Vec<String>)>,
     pub is_newest_first: bool,
 }
@@ -44,6 +45,8 @@ pub struct Summary {
     pub(crate) look_alikes: Vec<[String; 2]>,
     /// What seems to stand between teammates in cells that were not split.
     pub(crate) likely_team_separator: Option<&'static str>,
+    /// Matches that were listed again from the other side.
+    pub(crate) mirrored: usize,
     pub(crate) repeated_headers: usize,
     pub(crate) matches_dated_from_above: usize,
     pub(crate) matches_with_own_scores: usize,
@@ -167,6 +170,13 @@ impl fmt::Display for Summary {
             });
             let skipped = counted(self.without_result, "fixture", "fixtures");
             write!(f, "\nSkipped {skipped} with no result yet: {}.", examples(places, self.without_result))?;
+        }
+        if self.mirrored > 0 {
+            write!(
+                f,
+                "\nCounted once {} listed from both sides; to count every row, name the opponents with --column side_b=HEADER.",
+                matches(self.mirrored)
+            )?;
         }
         if self.repeated_headers > 0 {
             write!(f, "\nSkipped {} of the header.", counted(self.repeated_headers, "repeat", "repeats"))?;

@@ -26,6 +26,8 @@ pub struct Layout {
     pub roles: BTreeMap<Role, Vec<usize>>,
     /// The side that is at home unless the match is neutral.
     pub home_side: Option<usize>,
+    /// Whether each row is one side's view of a match, by a header such as `Opponent` that no option named.
+    pub names_opponents: bool,
 }
 
 impl Layout {
@@ -144,7 +146,10 @@ pub fn recognise(headers: &[String], wanted: &[(Role, String)]) -> Result<Layout
             quoted(header)
         ));
     }
-    Ok(Layout { shape: reading.shape, home_side: home_side(&row, reading), roles })
+    let is_opponent =
+        |&column: &usize| row.sides[column].is_some_and(|side| side.pairing == Pairing::Opponent);
+    let names_opponents = !row.is_named(Role::SideB) && reading.columns(Role::SideB).iter().any(is_opponent);
+    Ok(Layout { shape: reading.shape, home_side: home_side(&row, reading), names_opponents, roles })
 }
 
 fn row_per_player(row: &HeaderRow<'_>) -> Reading {

@@ -168,3 +168,19 @@ fn a_team_label_is_no_spelling_of_a_player() {
     assert!(!summary("").contains("Merged"));
     assert!(summary("2,RED,red,1\n2,blue,Bo,2\n").contains("Merged"));
 }
+
+#[test]
+fn a_match_that_both_sides_list_counts_once() {
+    let header = "Date,Player,Opponent,Result\n";
+    let own = "2024-03-01,Ana,Ben,W\n2024-03-01,Ana,Ben,W\n2024-03-02,Ana,Cy,D\n2024-03-03,Ana,Guest,L\n";
+    let others = "2024-03-01,Ben,Ana,L\n2024-03-01,Ben,Ana,L\n2024-03-02,Cy,Ana,D\n";
+    let both = format!("{header}{own}{others}");
+    assert_eq!(matches(&both), matches(format!("{header}{own}")));
+    let summary = crate::read(&both, &Default::default()).unwrap().summary;
+    assert!((summary.matches, summary.draws) == (4, 1) && summary.to_string().contains("once 3 matches"));
+
+    // Whoever entered each game wrote their own name first, and a few of them happen to look alike.
+    let mixed = format!("{both}2024-03-04,Ben,Ana,W\n2024-03-05,Cy,Ben,W\n");
+    assert_eq!(matches(mixed).len(), 9);
+    assert_eq!(matches_with(&both, &columns(&["side_b=Opponent"])).len(), 7);
+}

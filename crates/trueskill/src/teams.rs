@@ -1,5 +1,6 @@
 //! Single matches between ratings that the caller keeps.
 
+use std::hint::select_unpredictable;
 use std::ops::Index;
 
 use factorgraph::Gaussian;
@@ -65,9 +66,17 @@ impl TrueSkill {
         let priors = [self.prior(first, 0.0), self.prior(second, 0.0)];
         let ranks = outcome.ranks();
         let duel = EvenGame::new(&ranks, 1, |player| priors[player]);
-        let mut rated = [first, second];
-        Referee::with(|referee| referee.rate(self, &duel, false, |player, rating| rated[player] = rating))?;
-        Ok(rated.into())
+        // An array, indexed by player, would take the results through memory.
+        let mut rated = (first, second);
+        let store = |player, rating| {
+            let is_first = player == 0;
+            rated = (
+                select_unpredictable(is_first, rating, rated.0),
+                select_unpredictable(is_first, rated.1, rating),
+            );
+        };
+        Referee::with(|referee| referee.rate(self, &duel, false, store))?;
+        Ok(rated)
     }
 
     /// The ratings after a match between any teams. The lowest rank is best, and equal ranks are a tie.

@@ -4,7 +4,7 @@
 //! variance, divided by the cavity.
 
 use crate::numerics::{Mask, Number, truncation};
-use crate::{Check, Context, Error, Factor, Gaussian, Notation, Ports, Real, Value};
+use crate::{Check, Context, Error, Factor, Gaussian, Notation, Port, Ports, Real, Value};
 
 /// A real variable lies in a closed interval.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +31,12 @@ impl GreaterThan {
     pub fn new(threshold: impl Into<Value>) -> Self {
         Self { threshold: threshold.into() }
     }
+}
+
+#[inline(always)]
+fn send<N: Number>(x: Port<'_, Real, N>, lower: N, upper: N, context: &Context<N>) {
+    // Adding zero makes one store of mean and variance. Loading as one what was just stored as two stalls.
+    x.send(message(x.cavity(), lower, upper, context).widened(N::zero()));
 }
 
 #[inline(always)]
@@ -69,7 +75,7 @@ impl Factor for Within {
 
     #[inline(always)]
     fn send<N: Number>(&self, x: Ports<Self, N>, context: &Context<N>) {
-        x.send(message(x.cavity(), context.value(self.lower), context.value(self.upper), context));
+        send(x, context.value(self.lower), context.value(self.upper), context);
     }
 
     #[inline(always)]
@@ -98,7 +104,7 @@ impl Factor for GreaterThan {
 
     #[inline(always)]
     fn send<N: Number>(&self, x: Ports<Self, N>, context: &Context<N>) {
-        x.send(message(x.cavity(), context.value(self.threshold), f64::INFINITY.into(), context));
+        send(x, context.value(self.threshold), f64::INFINITY.into(), context);
     }
 
     #[inline(always)]

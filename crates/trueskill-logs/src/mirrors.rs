@@ -1,23 +1,26 @@
 //! A log of players and their opponents often has each match twice, once from each side.
 
 use foldhash::{HashMap, HashSet};
-use trueskill::{MatchIds, MatchLog, MatchView};
+use trueskill::{MatchLog, MatchView};
+
+use crate::summary::Summary;
 
 /// A log is two-sided if this share of the rows that could have a mirror image do. The rest may be slips.
 const LEAST_SHARE: f64 = 0.9;
 
-/// The log with each match once, and the number of draws left out, unless it is not two-sided.
-pub(crate) fn without_mirrors(log: &MatchLog<String>) -> Option<(MatchLog<String>, usize)> {
+/// Leaves each match in the log once, if the log is two-sided.
+pub(crate) fn drop_mirrors(log: &mut MatchLog<String>, summary: &mut Summary) {
     let is_mirror = find_mirrors(log);
-    let chosen =
-        |wanted: bool| log.matches().zip(&is_mirror).filter(move |pair| *pair.1 == wanted).map(|pair| pair.0);
+    let mirrors = log.matches().filter(|game| is_mirror[game.index()]);
     // An opponent who has no rows of their own cannot mirror any.
     let listed: HashSet<_> = log.matches().map(|game| sides(game)[0]).collect();
     let possible = log.matches().filter(|&game| listed.contains(sides(game)[1])).count();
-    let mirrors = chosen(true).count();
-    let is_two_sided = mirrors >= 2 && 2.0 * mirrors as f64 >= LEAST_SHARE * possible as f64;
-    let draws = || chosen(true).filter(|game| game.ranks()[0] == game.ranks()[1]).count();
-    is_two_sided.then(|| (copy(log, chosen(false)), draws()))
+    let count = mirrors.clone().count();
+    if count >= 2 && 2.0 * count as f64 >= LEAST_SHARE * possible as f64 {
+        summary.draws -= mirrors.filter(|game| game.ranks()[0] == game.ranks()[1]).count();
+        (summary.matches, summary.mirrored) = (log.len() - count, count);
+        log.retain(|index| !is_mirror[index]);
+    }
 }
 
 /// For each match, whether it repeats an earlier one of the same time from the other side.
@@ -40,25 +43,4 @@ fn find_mirrors<'a>(log: &'a MatchLog<String>) -> Vec<bool> {
 
 fn sides(game: MatchView<'_>) -> [&[u32]; 2] {
     [0, 1].map(|side| game.team(side).players())
-}
-
-fn copy<'a>(log: &MatchLog<String>, matches: impl Iterator<Item = MatchView<'a>>) -> MatchLog<String> {
-    let mut copy = MatchLog::new();
-    log.keys().for_each(|key| _ = copy.intern(key.clone()));
-    log.contexts().for_each(|label| _ = copy.intern_context(label));
-    for game in matches {
-        let home = [0, 1].map(|side| game.team(side).is_home());
-        copy.push_ids(&MatchIds {
-            players: game.players(),
-            team_sizes: &sides(game).map(|side| side.len() as u32),
-            ranks: game.ranks(),
-            weights: game.weights().unwrap_or_default(),
-            scores: game.scores().unwrap_or_default(),
-            home: if log.has_home() { &home } else { &[] },
-            time: log.has_times().then(|| game.time()),
-            context: game.context(),
-        })
-        .expect("the match was valid in the first log");
-    }
-    copy
 }

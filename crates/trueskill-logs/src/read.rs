@@ -6,7 +6,7 @@ use crate::assemble::Assembler;
 use crate::entries::Entries;
 use crate::error::{Error, Faults};
 use crate::headers::{self, Layout, Shape};
-use crate::mirrors::without_mirrors;
+use crate::mirrors::drop_mirrors;
 use crate::names::{Names, Spellings, likely_team_separator, look_alikes};
 use crate::parse::parse_table;
 use crate::summary::{Source, Summary};
@@ -55,12 +55,8 @@ pub fn read_logs(inputs: &[Input], options: &Options) -> Result<LoadedLog, Error
     let mut log =
         duels.unwrap_or_else(|| Assembler::new(&names, &mut summary, &mut faults).assemble(entries));
     faults.check(|line| summary.locate(line))?;
-    if summary.sources.iter().all(|source| source.names_opponents)
-        && let Some((once, draws)) = without_mirrors(&log)
-    {
-        (summary.matches, summary.mirrored) = (once.len(), log.len() - once.len());
-        summary.draws -= draws;
-        log = once;
+    if summary.sources.iter().all(|source| source.names_opponents) {
+        drop_mirrors(&mut log, &mut summary);
     }
 
     let time_scale = time_scale.map(|(scale, _)| scale).unwrap_or_default();

@@ -21,6 +21,12 @@ impl<K> MatchLog<K> {
 }
 
 impl<K: Hash + Eq + Debug> MatchLog<K> {
+    /// Keeps only the matches at the positions that `keep` accepts. Players and contexts keep their ids.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        let (len, old) = (self.len(), std::mem::take(&mut self.columns));
+        self.copy(&old, (0..len).filter(|&index| keep(index))).expect("the matches were valid before");
+    }
+
     /// Takes out the matches in `removed`, and puts one in before the match that is now at a position. After
     /// an error the log is unchanged.
     pub(crate) fn splice(

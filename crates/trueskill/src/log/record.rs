@@ -139,7 +139,7 @@ pub struct MatchIds<'a> {
     pub context: Option<u32>,
 }
 
-/// Several times the largest marathon. Each takes 2 kB to rate, and 10 kB to fit.
+/// Several times the largest marathon. Each takes about 2 kB to rate.
 const MOST_PLAYERS: usize = 200_000;
 
 impl MatchIds<'_> {

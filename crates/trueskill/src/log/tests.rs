@@ -6,6 +6,7 @@ fn optional_columns_and_shapes_may_start_at_any_match() {
         MatchLog::from_matches([Match::win("a", "b"), Match::draw("b", "c").weights([1.0, 1.0])]).unwrap();
     assert_eq!(log.uniform_shape(), Some((2, 1)));
     assert!(!log.has_weights() && !log.has_home() && !log.has_times());
+    assert!(log.matches().all(|game| game.scores().is_none()));
 
     let rich = Match::ranked([vec!["a"], vec!["d", "c"], vec!["b"]], [2, 1, 2]);
     log.push(rich.weights([1.0, 0.5, 1.0, 1.0]).scores([3.0, 5.0, 3.0]).home(1).context("clay")).unwrap();
